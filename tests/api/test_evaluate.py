@@ -132,8 +132,8 @@ def test_a_column_per_threshold():
         (TRUTH, pd.concat([PREDICTED, PREDICTED[:1]]), "'Alice' is repeated"),
         (TRUTH * np.nan, PREDICTED, "labels no record"),
         (TRUTH[:0], PREDICTED[:0], "labels no record"),
-        (pd.DataFrame({"x": ["a", "c"], "y": ["b", "d"]}), labels("a b | c d"), "add --truth-pairs"),
-        (labels("a b c"), pd.DataFrame({"x": ["a", "a"], "y": ["b", "c"]}), "add --predicted-pairs"),
+        (pd.DataFrame({"x": ["a", "c"], "y": ["b", "d"]}), labels("a b | c d"), "add truth_pairs=True"),
+        (labels("a b c"), pd.DataFrame({"x": ["a", "a"], "y": ["b", "c"]}), "add predicted_pairs=True"),
         (TRUTH, [], "no prediction"),
         (TRUTH, [0, 0, 1], "give a DataFrame"),
     ],
@@ -182,5 +182,5 @@ def test_a_column_of_the_linked_table_is_matched_by_its_index():
 
 
 def test_two_columns_of_ids_are_not_taken_for_labels():
-    with pytest.raises(InputError, match=r"two columns of ids: if it lists pairs, add --truth-pairs$"):
+    with pytest.raises(InputError, match=r"two columns of ids: if it lists pairs, add truth_pairs=True$"):
         grouplink.evaluate(pd.DataFrame({"id1": ["a", "b"], "id2": ["b", "c"]}), labels("a b c"))

@@ -7,7 +7,7 @@ from scipy.cluster import hierarchy
 from stage_cases import edges_of, graph_of, random_graph
 
 from grouplink.clustering.hierarchical import hierarchical
-from grouplink.clustering.labels import smallest_member
+from grouplink.partitions import smallest_member
 from grouplink.records.temporal import can_be_siblings, temporal_rule
 
 LINKAGES = {"single": max, "complete": min, "average": lambda values: Fraction(sum(values), len(values))}

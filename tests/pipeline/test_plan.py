@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from grouplink.errors import InputError
+from grouplink.errors import InputError, Spelling, message
 from grouplink.pipeline import linking
 from grouplink.pipeline.plan import make_plan
 from grouplink.pipeline.publish import as_json, provenance
@@ -43,13 +43,13 @@ def test_a_users_file_is_not_replaced(configure, name):
 def test_a_publish_that_was_killed_after_its_list_resumes(configure):
     Path("provenance.json").write_text(as_json(**provenance(make_plan(configure(out=".")))))
     Path("weights.csv").write_text("of that run")
-    make_plan("parish.yaml")
+    assert "weights.csv" in make_plan("parish.yaml").results
 
 
-@pytest.mark.parametrize(("options", "message"), [({"sise": 2}, "did you mean 'size'"), ({}, "'size'")])
-def test_an_own_clusterers_options_are_checked(configure, options, message):
+@pytest.mark.parametrize(("options", "words"), [({"sise": 2}, "did you mean 'size'"), ({}, "'size'")])
+def test_an_own_clusterers_options_are_checked(configure, options, words):
     Path("sized.py").write_text("def f(graph, size): return []")
-    with pytest.raises(InputError, match=message):
+    with pytest.raises(InputError, match=words):
         make_plan(configure(methods=[{"method": "sized:f", **options}]))
 
 
@@ -70,9 +70,11 @@ def test_no_column_of_an_outside_clustering_is_dropped(births, records):
 
 def test_messages_on_the_truth_name_config_keys(births, records, caplog):
     caplog.set_level("INFO", "grouplink")
+    caplog.handler.setFormatter(Spelling("config"))
     births[["record_id", "family_id"]][:50].to_csv("part.csv", index=False)
     linking.read_truth(records, source("part.csv"), None, False, None)
     assert "`unlisted`" in caplog.text and "--" not in caplog.text
     births.merge(births, on="family_id")[["record_id_x", "record_id_y"]].to_csv("pairs.csv", index=False)
-    with pytest.raises(InputError, match="`truth_pairs: true`"):
+    with pytest.raises(InputError, match="lists pairs") as refusal:
         linking.read_truth(records, source("pairs.csv"), None, False, None)
+    assert "`truth_pairs: true`" in message(refusal.value, "config")

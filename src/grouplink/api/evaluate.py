@@ -7,7 +7,7 @@ from typing import TypeAlias, TypedDict, Unpack
 import pandas as pd
 
 from grouplink.compiled import in_threads
-from grouplink.errors import InputError
+from grouplink.errors import InputError, Option
 from grouplink.evaluation import alignment
 from grouplink.evaluation.alignment import Aligned, Clustering, Pairs, Unlisted
 from grouplink.evaluation.categories import Mapping
@@ -118,10 +118,10 @@ def align(
                 return predictions(table)
             return {"": membership(table, truth=not k, column=column if k else truth_column)}
         except InputError as error:
-            if isinstance(inputs[k], pd.Series) or find_column(table, *TRUTHS) or "-pairs" in str(error):
+            if isinstance(inputs[k], pd.Series) or find_column(table, *TRUTHS) or error.option:
                 raise
-            flag = "--predicted-pairs" if k else "--truth-pairs"
-            raise InputError(f"{error} (if it lists pairs, add {flag})") from error
+            pairs = Option("predicted_pairs" if k else "truth_pairs", True)
+            raise InputError(*error.args, " (if it lists pairs, add ", pairs, ")") from error
 
     true, *found = in_threads(read, range(len(inputs)))
     clusterings = {

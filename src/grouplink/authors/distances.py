@@ -6,6 +6,7 @@ from grouplink.authors.mentions import Mentions
 from grouplink.blocking.candidates import runs, starts_of
 from grouplink.compiled import bare_kernel, in_threads, kernel
 from grouplink.graph.types import Graph
+from grouplink.partitions import pack
 from grouplink.records.types import MISSING
 
 LARGEST_BLOCK = 20_000
@@ -40,7 +41,7 @@ def hop_graph(
 def _network(mentions: Mentions, people: np.ndarray | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Publications and then authors as nodes with their neighbours, and where each name's nodes start."""
     name = mentions.name.codes
-    keys = name.astype(np.int64) << 32 | (0 if people is None else people + 1)
+    keys = pack(name, 0 if people is None else people + 1)
     _, first, author, counts = np.unique(keys, return_index=True, return_inverse=True, return_counts=True)
     leads_on = (counts[author] > 1) & (name != MISSING)
     publications = mentions.publication.max() + 1

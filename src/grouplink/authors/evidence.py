@@ -9,6 +9,7 @@ import pandas as pd
 
 from grouplink.authors.mentions import Mentions
 from grouplink.blocking.candidates import starts_of
+from grouplink.partitions import pack
 from grouplink.records.types import MISSING, Column
 
 FIELDS = ("coauthors", "title", "venue", "affiliation", "publication")
@@ -139,6 +140,6 @@ def _expand(
 
 def _grouped(major: np.ndarray, minor: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The order that brings equal pairs of codes together, and how many there are of each pair."""
-    keys = major.astype(np.int64) << 32 | minor
+    keys = pack(major, minor)
     order = np.argsort(keys, kind="stable")
     return order, np.diff(np.flatnonzero(np.diff(keys[order], prepend=-1)), append=len(keys))

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from grouplink.partitions import pack, unpack
 from grouplink.records.types import MISSING
 
 
@@ -33,9 +34,9 @@ def blocks_by_key(name: str, areas: np.ndarray, parts: Iterable[np.ndarray], rea
     """Pair the records of an area whose keys are equal, or at most `reach` distinct keys apart."""
     key = joint_key([areas, *parts])
     present = np.flatnonzero(key >= 0)
-    ordered = np.sort(key[present] << 32 | present)  # several times as fast as a stable argsort
-    members = ordered.astype(np.int32)
-    opens = np.diff(ordered >> 32, prepend=MISSING) > 0
+    keys, members = unpack(np.sort(pack(key[present], present)))
+    members = members.astype(np.int32)
+    opens = np.diff(keys, prepend=MISSING) > 0
     bounds = np.append(np.flatnonzero(opens), len(members))
     block = np.cumsum(opens) - 1
     begin, end = np.arange(1, len(members) + 1), bounds[block + 1]

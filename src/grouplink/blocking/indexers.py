@@ -8,6 +8,7 @@ import pandas as pd
 
 from grouplink.blocking.blocks import Blocks
 from grouplink.errors import InputError
+from grouplink.partitions import pack, pack_unordered
 from grouplink.plugins import import_callable
 from grouplink.records.types import Records
 
@@ -44,7 +45,7 @@ def recordlinkage(
                     f"the indexer {indexer} failed ({error}): check its columns and options"
                 ) from error
             a, b = (index.get_level_values(level).to_numpy(np.int64) for level in (0, 1))
-            found.append((np.minimum(a, b) << 32 | np.maximum(a, b))[a != b])
+            found.append(pack_unordered(a, b)[a != b])
         return np.concatenate(found)
 
     # An indexer cannot count its pairs in advance, so watch how their number grows on ever larger samples.
@@ -59,5 +60,5 @@ def recordlinkage(
                 "narrow it, or use the blockers keys or sorted_neighbourhood"
             )
     pairs.sort()
-    starts = np.searchsorted(pairs, np.arange(len(records) + 1) << 32).astype(np.int32)
+    starts = np.searchsorted(pairs, pack(np.arange(len(records) + 1), 0)).astype(np.int32)
     yield Blocks(f"the indexer {indexer}", len(pairs), pairs.astype(np.int32), starts[:-1], starts[1:])

@@ -7,7 +7,7 @@ import sys
 import typer
 
 from grouplink.cli import authors, cluster, evaluate, generate, init, link, review, run
-from grouplink.errors import InputError
+from grouplink.errors import InputError, Spelling, message
 
 app = typer.Typer(
     help="Link records into groups, and evaluate any linkage record by record.",
@@ -32,13 +32,14 @@ for command in (
 def main() -> None:
     logger = logging.getLogger("grouplink")
     logger.handlers = [logging.StreamHandler()]
+    logger.handlers[0].setFormatter(Spelling("command"))
     logger.setLevel(logging.INFO)
     # Most objects here are libraries' modules. Searching them for cycles took a fifth of a short command.
     gc.set_threshold(200_000)
     try:
         app(prog_name="grouplink")
     except (InputError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(f"Error: {message(error, 'command')}", file=sys.stderr)
         sys.exit(2)
     finally:
         gc.freeze()

@@ -6,15 +6,9 @@ import numpy as np
 
 from grouplink.comparison.compare import millionths
 from grouplink.compiled import bare_kernel, in_threads
+from grouplink.partitions import smallest_member
 from grouplink.records.temporal import TemporalRule, can_be_siblings
 from grouplink.records.types import FIRST_DAY
-
-
-def smallest_member(groups: np.ndarray) -> np.ndarray:
-    """Labels from group numbers, which run from 0."""
-    smallest = np.full(groups.max(initial=0) + 1, len(groups), np.int32)
-    np.minimum.at(smallest, groups, np.arange(len(groups), dtype=np.int32))
-    return smallest[groups]
 
 
 def sweep(groups_at: Callable[[int], np.ndarray], thresholds: Sequence[float]) -> np.ndarray:

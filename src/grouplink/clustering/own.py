@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from grouplink.clustering.labels import smallest_member
 from grouplink.errors import InputError, unknown_name
 from grouplink.graph.export import to_networkx
 from grouplink.graph.types import Graph, adjacency, from_edges
+from grouplink.partitions import smallest_member
 from grouplink.records.temporal import TemporalRule
 
 

@@ -6,11 +6,12 @@ from typing import Literal, get_args
 import numpy as np
 
 from grouplink.clustering.base_clusters import base_clusters
-from grouplink.clustering.labels import all_pass, has_dates, smallest_member, sweep
+from grouplink.clustering.labels import all_pass, has_dates, sweep
 from grouplink.comparison.compare import SCALE, millionths
 from grouplink.compiled import bare_kernel
 from grouplink.errors import InputError
 from grouplink.graph.types import Graph, adjacency
+from grouplink.partitions import smallest_member
 from grouplink.records.temporal import TemporalRule
 
 # In order: the best edge of neither end, of one, of both (the strengths of Saeedi et al.).

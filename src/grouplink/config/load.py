@@ -51,7 +51,7 @@ def load_config(path: str | Path, overrides: Mapping[str, Any] | None = None) ->
     except ValidationError as error:
         raise InputError(f"{path}: {_describe(error.errors()[0])}") from error
     except InputError as error:
-        raise InputError(f"{path}: {error}") from error
+        raise InputError(f"{path}: ", *error.args) from error
 
 
 def read_option(option: str) -> tuple[str, Any]:

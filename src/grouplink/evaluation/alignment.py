@@ -11,11 +11,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from grouplink.compiled import in_threads
-from grouplink.errors import InputError, unknown_name
+from grouplink.errors import InputError, Option, unknown_name
 from grouplink.evaluation.categories import CATEGORIES, Mapping, categories_by_size, record_categories
 from grouplink.evaluation.contingency import UNLABELLED
 from grouplink.evaluation.intervals import intervals
 from grouplink.evaluation.measures import EVERY_MEASURE, score
+from grouplink.partitions import connected
 
 log = logging.getLogger(__name__)
 
@@ -109,10 +110,14 @@ def align(
     if not in_truth.all():
         if not isinstance(truth, Pairs) and truth.is_unique and truth.isin(ids[~in_truth]).all():
             raise InputError(
-                "each label of the truth is another record's id: if it lists pairs, add --truth-pairs"
+                "each label of the truth is another record's id: if it lists pairs, add ",
+                Option("truth_pairs", True),
             )
         log.info(
-            "The truth does not list %s: each counts as %s (see --unlisted)", _named(ids, ~in_truth), unlisted
+            "The truth does not list %s: each counts as %s (see %s)",
+            _named(ids, ~in_truth),
+            unlisted,
+            Option("unlisted"),
         )
     if all(isinstance(clustering, Pairs) for clustering in clusterings):
         log.info("Every input is pairs, so records that are in no pair are unknown and not counted")
@@ -149,10 +154,7 @@ def _labels(clustering: Clustering, places: np.ndarray, size: int) -> tuple[np.n
     labels, listed = np.full(size, UNLABELLED), np.zeros(size, bool)
     listed[places] = True
     if isinstance(clustering, Pairs):
-        from scipy.sparse import coo_array, csgraph
-
-        links = coo_array((np.ones(len(places) // 2, bool), places.reshape(2, -1)), (size, size))
-        labels[:] = csgraph.connected_components(links, directed=False)[1]
+        labels[:] = connected(size, *places.reshape(2, -1))
     else:
         labels[places] = pd.factorize(clustering)[0]
     return labels, listed

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from grouplink.evaluation.contingency import UNLABELLED, contingency
+from grouplink.partitions import pack
 
 
 def notebook_f1(truth: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
@@ -26,8 +27,8 @@ def notebook_f1(truth: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
 def f1_by_name(truth: np.ndarray, predicted: np.ndarray, name: np.ndarray) -> pd.Series:
     """Pairwise F1 within each name that has two or more labelled mentions."""
     labelled = (truth != UNLABELLED) & (name >= 0)
-    name = name[labelled].astype(np.int64)
-    table = contingency(name << 32 | truth[labelled], predicted[labelled])
+    name = name[labelled]
+    table = contingency(pack(name, truth[labelled]), predicted[labelled])
     ends = (table.pair_ends() / table.shared)[:, table.cell_of_record]
     right, found, true = (np.bincount(name, row) for row in ends)
     f1 = np.divide(2 * right, found + true, out=np.ones(len(right)), where=found + true > 0)

@@ -11,7 +11,8 @@ from grouplink.family.constraints import Constraints
 from grouplink.family.model import Model
 from grouplink.family.neighbours import neighbours
 from grouplink.family.score import weigh
-from grouplink.family.search import climb, connected, seed
+from grouplink.family.search import climb, seed
+from grouplink.partitions import connected
 from grouplink.records.temporal import TemporalRule
 from grouplink.records.types import Records
 

@@ -11,6 +11,7 @@ from grouplink.family.frequencies import chance_of_levels, rarity
 from grouplink.family.levels import BLANKS, DATE, KINDS, NUMERIC, Vocabulary, spell
 from grouplink.family.model import Model, Variants
 from grouplink.family.parameters import EDGE_CLASSES, FATHERLESS, YEARS_TO_EDGE
+from grouplink.partitions import in_order_of
 from grouplink.records.types import MISSING, Column, Records
 
 _BATCH_RECORDS = 10_000
@@ -54,7 +55,7 @@ def batches(parts: np.ndarray) -> list[np.ndarray]:
     for end in np.cumsum(np.bincount(parts)).tolist():
         if min(end - cuts[-1], len(parts) - end) >= _BATCH_RECORDS:
             cuts.append(end)
-    return np.split(np.sort(parts << 32 | np.arange(len(parts))) & 0xFFFFFFFF, cuts[1:])
+    return np.split(in_order_of(parts), cuts[1:])
 
 
 def make_batch(records: Records, chosen: np.ndarray, parts: np.ndarray, model: Model) -> Batch:
@@ -76,9 +77,9 @@ def make_batch(records: Records, chosen: np.ndarray, parts: np.ndarray, model: M
     part, day, leeway = part[order], day[order], leeway[order]
 
     # Identical rows count once, or a large cluster would make its own values look common.
-    distinct = ~pd.Index(content[order] + part.astype(np.uint64)).duplicated()
+    counted = ~pd.Index(content[order] + part.astype(np.uint64)).duplicated()
     rate, since_start, to_end = calendar.surroundings(part, day)
-    others = np.minimum(np.bincount(part), _MOST_COPIES * np.bincount(part, distinct))
+    others = np.minimum(np.bincount(part), _MOST_COPIES * np.bincount(part, counted))
     crowd = np.where(day == calendar.UNDATED, others[part], rate)
     father = [columns[name].codes for name in ("father_first", "father_last") if name in columns]
     fatherless = (np.max(father, axis=0)[order] < 0) if father else False
@@ -98,7 +99,7 @@ def make_batch(records: Records, chosen: np.ndarray, parts: np.ndarray, model: M
     low, high = np.hstack([*map(_positions, columns.values(), kinds)], dtype=np.float64)
     count = np.bincount(codes[codes >= 0], minlength=len(values))
     words = Vocabulary(*spell(values), count, low, high, *_variant_table({}, values, spans))
-    register = Register(codes, rarity(codes, part, distinct), day, leeway, crowd, edge, kinds)
+    register = Register(codes, rarity(codes, part, counted), day, leeway, crowd, edge, kinds)
     return with_variants(
         Batch(chosen[order], part, opening, register, words, values, spans, np.ones(0)), model.variants
     )

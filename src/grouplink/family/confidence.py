@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grouplink.family.moves import Clusters, Moves, outcomes
+from grouplink.partitions import pack, unpack
 
 _COULD_FIT = 0.01
 # The model takes attributes as independent, which makes it too sure. These were fitted on development data.
@@ -32,8 +33,8 @@ def doubts(labels: np.ndarray, clusters: Clusters, moves: Moves, births: bool) -
 
     joins = shared[move, 1 - own, sides] > shared[move, 1 - own, 1 - sides]
     other = np.where(own, moves.a[move], moves.b[move])
-    fits, fit = np.unique((records << 32 | other)[joins], return_inverse=True)
-    records, other = np.divmod(fits, 1 << 32)
+    fits, fit = np.unique(pack(records, other)[joins], return_inverse=True)
+    records, other = unpack(fits)
     chance = np.bincount(fit, odds[joins], len(fits)) / against[records] * (1 - confidence[records])
     best_first = np.argsort(-chance, kind="stable")
     best = best_first[np.unique(records[best_first], return_index=True)[1]]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from grouplink.compiled import bare_kernel
+from grouplink.partitions import in_order_of
 from grouplink.records.temporal import TemporalRule, can_be_siblings
 
 
@@ -44,7 +45,7 @@ class Constraints(NamedTuple):
 
 def breaking_rule(group: np.ndarray, records: np.ndarray, rule: TemporalRule, tied: np.ndarray) -> np.ndarray:
     """The groups that hold two records which cannot be siblings, unless a person has tied them."""
-    order = np.sort(group.astype(np.int64) << 32 | np.arange(len(group))) & 0xFFFFFFFF
+    order = in_order_of(group)
     group, fails = group[order].astype(np.int64), np.zeros(len(group), bool)
     _check_pairs(group, records[order], rule, tied, fails)
     return group[fails]

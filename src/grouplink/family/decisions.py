@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from grouplink.errors import InputError, unknown_name
-from grouplink.family.search import connected
 from grouplink.files.text import find_column, source_of, where
+from grouplink.partitions import connected
 from grouplink.records.memberships import id_pairs
 
 _VERDICTS = ("same", "different")

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from grouplink.errors import InputError
+from grouplink.errors import InputError, Option
 from grouplink.family.batch import Batch, batches, make_batch, parts_of, subset, with_variants
 from grouplink.family.fields import (
     find_repeats,
@@ -22,8 +22,9 @@ from grouplink.family.moves import Clusters, Moves, count_events, joined
 from grouplink.family.neighbours import Neighbours, neighbours
 from grouplink.family.parameters import Counts, prior, update
 from grouplink.family.score import Weights, weigh
-from grouplink.family.search import connected, improve, moves_around, seed
+from grouplink.family.search import improve, moves_around, seed
 from grouplink.family.variants import find_variants
+from grouplink.partitions import connected
 from grouplink.records.types import Records
 
 MOST_ATTRIBUTES = 40  # beyond this, a product of likelihood ratios could overflow
@@ -94,7 +95,8 @@ def _first_model(
     if not 0 < len(names) <= MOST_ATTRIBUTES:
         raise InputError(
             f"the family model compares from 1 to {MOST_ATTRIBUTES} columns, not {len(names)}: "
-            "choose them with --compare or `attribute_sets`"
+            "choose them with ",
+            Option("compare", key="attribute_sets"),
         )
     columns = {name: take(records.columns[name], chosen) for name in names}
     kinds = {name: kind_of(name, column, comparators.get(name)) for name, column in columns.items()}

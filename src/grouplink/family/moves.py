@@ -10,6 +10,7 @@ from grouplink.family.calendar import UNDATED
 from grouplink.family.levels import Vocabulary
 from grouplink.family.parameters import Counts, no_counts
 from grouplink.family.score import WIDTH, Table, Weights, empty_table, fill, score
+from grouplink.partitions import in_order_of
 
 _SHOWN = WIDTH // 2  # a larger cluster is judged by this many of its records, evenly spaced
 _MOST_MASKS = 4 * WIDTH
@@ -37,8 +38,7 @@ class Moves(NamedTuple):
 
 
 def clusters_of(labels: np.ndarray) -> Clusters:
-    packed = np.sort(labels.astype(np.int64) << 32 | np.arange(len(labels)))
-    return Clusters(np.append(0, np.cumsum(np.bincount(labels, minlength=len(labels)))), packed & 0xFFFFFFFF)
+    return Clusters(np.append(0, np.cumsum(np.bincount(labels, minlength=len(labels)))), in_order_of(labels))
 
 
 def joined(moves: list[Moves]) -> Moves:

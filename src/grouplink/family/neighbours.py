@@ -21,6 +21,7 @@ from grouplink.family.levels import (
 from grouplink.family.parameters import SECOND, Parameters
 from grouplink.family.relatives import personal, shared_by_relatives
 from grouplink.family.score import Weights, evidence, timing, weigh
+from grouplink.partitions import in_order_of, pack, unpack
 
 _ALL_PAIRS = 1000  # a part of up to this many records is one block
 _BLOCK, _WINDOW, _DEPTH, _KEYS = 10, 2, 4, 10
@@ -41,8 +42,8 @@ class Neighbours(NamedTuple):
 def neighbours(batch: Batch, parameters: Parameters) -> Neighbours:
     entries, reach = _blocks(_keys(batch), batch.part)
     size, names = len(batch.part), list(batch.spans)
-    places = np.sort(entries.astype(np.int64) << 32 | np.arange(len(entries)))
-    starts, places = np.searchsorted(places, np.arange(size + 1) << 32), places.astype(np.int32)
+    places = in_order_of(entries).astype(np.int32)
+    starts = np.append(0, np.cumsum(np.bincount(entries, minlength=size)))
     shared, telling = shared_by_relatives(names), personal(names)
     related = np.zeros((size, len(shared)))
     weights = weigh(parameters, batch, related)
@@ -105,10 +106,10 @@ def _keys(batch: Batch) -> list[np.ndarray]:
 
 def _point(stems: np.ndarray, count: np.ndarray, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Point each value at the commonest that it is paired with, if that is commoner."""
-    best = count[stems[:-1]] << 32 | stems[:-1]
-    np.maximum.at(best, x, count[y] << 32 | y)
-    np.maximum.at(best, y, count[x] << 32 | x)
-    return np.append(best & 0xFFFFFFFF, -1)
+    best = pack(count[stems[:-1]], stems[:-1])
+    np.maximum.at(best, x, pack(count[y], y))
+    np.maximum.at(best, y, pack(count[x], x))
+    return np.append(unpack(best)[1], -1)
 
 
 def _blocks(keys: list[np.ndarray], part: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from grouplink.clustering.labels import smallest_member
 from grouplink.compiled import bare_kernel
 from grouplink.family.batch import Batch
 from grouplink.family.calendar import UNDATED
@@ -10,19 +9,10 @@ from grouplink.family.constraints import Constraints
 from grouplink.family.moves import Clusters, Moves, clusters_of, joined, outcomes, propose
 from grouplink.family.neighbours import Neighbours
 from grouplink.family.score import Weights
+from grouplink.partitions import distinct, pack, pack_unordered, unpack
 
 _SEED_ODDS = 5.0
 _MOST_ROUNDS = 40  # Very large clusters are judged by a sample, so their moves could go round in circles.
-
-
-def connected(size: int, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Labels of the groups that some pairs join."""
-    if not len(a):
-        return np.arange(size)
-    from scipy.sparse import coo_array, csgraph
-
-    pairs = coo_array((np.ones(len(a), bool), (a, b)), (size, size))
-    return smallest_member(csgraph.connected_components(pairs, directed=False)[1]).astype(np.int64)
 
 
 def seed(
@@ -68,9 +58,8 @@ def moves_around(
     across = (x != y) & (changed[x] | changed[y])
     x, y = x[across], y[across]
     inside = np.flatnonzero(changed & (np.diff(clusters.starts) > 1))
-    pairs = np.sort(np.append(np.minimum(x, y) << 32 | np.maximum(x, y), inside << 32 | inside))
-    pairs = pairs[np.diff(pairs, prepend=-1) > 0]
-    moves = propose(batch, weights, clusters, pairs >> 32, pairs & 0xFFFFFFFF)
+    pairs = distinct(np.append(pack_unordered(x, y), pack(inside, inside)))
+    moves = propose(batch, weights, clusters, *unpack(pairs))
     if constraints:
         moves = moves.take(~np.isin(np.arange(len(moves.a)), constraints.broken(*outcomes(clusters, moves))))
     return clusters, moves

@@ -4,6 +4,7 @@ import numpy as np
 
 from grouplink.family.batch import Batch
 from grouplink.family.model import BLANKS_NAME, Variants
+from grouplink.partitions import distinct, pack, unpack
 
 _SURPRISE = 6.0  # about minus the log of the chance of so many meetings
 _MOST_VALUES = 9  # in one cluster
@@ -18,14 +19,13 @@ def find_variants(batch: Batch, labels: np.ndarray) -> Variants:
 
 
 def _pairs(codes: np.ndarray, labels: np.ndarray) -> list[tuple[int, int, float]]:
-    held = np.sort((labels << 32 | codes)[codes >= 0])
-    cluster, value = np.divmod(held[np.diff(held, prepend=-1) > 0], 1 << 32)
+    cluster, value = unpack(distinct(pack(labels, codes)[codes >= 0]))
     clusters_with = np.bincount(value)
     meetings = np.concatenate(
-        [(value[:-k] << 32 | value[k:])[cluster[:-k] == cluster[k:]] for k in range(1, _MOST_VALUES)]
+        [pack(value[:-k], value[k:])[cluster[:-k] == cluster[k:]] for k in range(1, _MOST_VALUES)]
     )
     pairs, together = np.unique(meetings, return_counts=True)
-    x, y = np.divmod(pairs, 1 << 32)
+    x, y = unpack(pairs)
     expected = clusters_with[x] * clusters_with[y] / max(len(value), 1) ** 2 * 2 * len(meetings)
     surprise = together * np.log(together / expected) - together + expected
     kept = (together > 1) & (together > 3 * expected) & (surprise > _SURPRISE)

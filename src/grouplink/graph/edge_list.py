@@ -10,6 +10,7 @@ from grouplink.compiled import in_threads
 from grouplink.errors import InputError
 from grouplink.files.text import find_column, source_of, where
 from grouplink.graph.types import Graph, from_edges
+from grouplink.partitions import pack_unordered
 from grouplink.records.memberships import id_pairs
 
 SIMILARITIES = ("similarity", "sim", "match_probability", "probability", "score", "weight")
@@ -44,7 +45,7 @@ def read_edges(edges: pd.DataFrame, ids: pd.Index | None = None) -> tuple[Graph,
         )
 
     rows = np.flatnonzero(a != b)
-    pairs = (np.minimum(a, b) << 32 | np.maximum(a, b))[rows]
+    pairs = pack_unordered(a, b)[rows]
     order = np.argsort(pairs)
     rows, again = rows[order], np.diff(pairs[order], prepend=-1) == 0
     if len(clashes := np.flatnonzero(again[1:] & (np.diff(similarity[rows]) != 0))):

@@ -11,6 +11,7 @@ from grouplink.comparison.compare import SCALE, millionths
 from grouplink.errors import InputError
 from grouplink.files.write import atomic
 from grouplink.graph.types import Graph
+from grouplink.partitions import pack
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -60,6 +61,6 @@ def _edges(graph: Graph, names: list[Any], threshold: float) -> Iterator[tuple[A
         edges = np.arange(graph.starts[begin], graph.starts[end])
         edges = edges[graph.similarity[edges] >= millionths(threshold)]
         left, right = np.searchsorted(graph.starts, edges, "right") - 1, graph.partners[edges]
-        order = np.argsort(left << 32 | right)
+        order = np.argsort(pack(left, right))
         ends = (map(names.__getitem__, side[order].tolist()) for side in (left, right))
         yield from zip(*ends, (graph.similarity[edges[order]] / SCALE).tolist(), strict=True)

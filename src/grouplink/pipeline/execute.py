@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from grouplink.compiled import THREADS
-from grouplink.errors import InputError
+from grouplink.errors import InputError, Spelling, message
 from grouplink.files.write import atomic, write_table
 
 logger = logging.getLogger("grouplink")
@@ -31,10 +31,11 @@ def execute(
 
     job, handler = threading.get_ident(), logging.FileHandler(log[0], "w", "utf-8")
     handler.addFilter(lambda record: record.thread == job)
+    handler.setFormatter(Spelling("config"))
     logger.addHandler(handler)
 
-    def note(message: str, *values: object) -> None:
-        handler.handle(logging.makeLogRecord({"msg": message, "args": values}))
+    def note(text: str, *values: object) -> None:
+        handler.handle(logging.makeLogRecord({"msg": text, "args": values}))
 
     try:
         note("Running %s on %d threads with %s", function.__name__, threads, params.get("settings", {}))
@@ -44,7 +45,7 @@ def execute(
                 _save(value[name] if len(outputs) > 1 else value, Path(file))
         note("Wrote %s", output)
     except (InputError, OSError) as error:
-        note("%s%s", FAILED, error)
+        note("%s%s", FAILED, message(error, "config"))
         raise
     except MemoryError:
         note("%sout of memory: use fewer cores, more `shards` or narrower blocking", FAILED)

@@ -1,6 +1,5 @@
 """The jobs from a user's files to clusterings, where a stage needs more than its own function."""
 
-import logging
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -13,16 +12,16 @@ import pandas as pd
 
 from grouplink.blocking.candidates import Candidates
 from grouplink.blocking.quality import blocking_quality, tally
-from grouplink.clustering.labels import smallest_member
 from grouplink.clustering.methods import cluster_graph
 from grouplink.comparison import weights as weighing
-from grouplink.errors import InputError
+from grouplink.errors import InputError, Option
 from grouplink.evaluation.alignment import Pairs, Unlisted, align
 from grouplink.evaluation.sweeps import Sweep
 from grouplink.files.read import read_table
 from grouplink.graph.build import build_graph, gather
 from grouplink.graph.export import write_graphml
 from grouplink.graph.types import Graph
+from grouplink.partitions import smallest_member
 from grouplink.records.memberships import id_pairs, membership, predictions
 from grouplink.records.prepare import Schema, prepare, record_ids
 from grouplink.records.roles import find_roles
@@ -49,28 +48,14 @@ def read_truth(
     if schema:
         labels = table[find_roles(table, schema.columns)["family_id"]]
         table = pd.DataFrame({"record_id": record_ids(table, schema), "family_id": labels.array})
-    (log := logging.getLogger(align.__module__)).addFilter(_log_config_keys)
     try:
         truth = Pairs(*id_pairs(table)) if pairs and not schema else membership(table, truth=True)
-        aligned = align(truth, {"the register": pd.Series(0, records.ids)}, unlisted)
     except InputError as error:
-        repeats = "is repeated" in str(error) and "--truth-pairs" not in str(error)
-        raise InputError(
-            _config_keys(f"{error}{'; if it lists pairs, add --truth-pairs' * repeats}")
-        ) from error
-    finally:
-        log.removeFilter(_log_config_keys)
+        if schema or pairs or error.option or table.shape[1] != 2:
+            raise
+        raise InputError(*error.args, "; if it lists pairs, add ", Option("truth_pairs", True)) from error
+    aligned = align(truth, {"the register": pd.Series(0, records.ids)}, unlisted)
     return aligned.truth[aligned.ids.get_indexer(records.ids)]
-
-
-def _config_keys(message: str) -> str:
-    """A message of `evaluate`, with a config's keys for its options."""
-    return message.replace("--truth-pairs", "`truth_pairs: true`").replace("--unlisted", "`unlisted`")
-
-
-def _log_config_keys(record: logging.LogRecord) -> bool:
-    record.msg, record.args = _config_keys(record.getMessage()), ()
-    return True
 
 
 def measure_blocking(

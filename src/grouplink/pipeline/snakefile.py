@@ -8,7 +8,7 @@ from typing import Any
 
 from snakemake.settings.types import ExecutionSettings
 
-from grouplink.errors import InputError
+from grouplink.errors import InputError, message
 from grouplink.files.write import atomic
 from grouplink.pipeline.plan import Plan, make_plan
 
@@ -32,7 +32,7 @@ def open_plan(workflow: Any) -> Plan:
                 raise InputError("give one config file")
             plan = make_plan(files[0] if files else "paper", overrides)
         except InputError as error:
-            print(f"Error: {error}", file=sys.stderr)
+            print(f"Error: {message(error, 'config')}", file=sys.stderr)
             sys.exit(2)
     return plan
 

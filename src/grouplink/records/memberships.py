@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from grouplink.errors import InputError
+from grouplink.errors import InputError, Option
 from grouplink.files.text import find_column, require_column, source_of, where
 from grouplink.records import roles
 from grouplink.records.prepare import checked_ids, record_ids
@@ -50,7 +50,9 @@ def membership(frame: pd.DataFrame, *, truth: bool, column: str | None = None) -
         )
     ids = _ids(frame, headers)
     if truth and len(frame.columns) == 2 and not column and _named_pair(frame):
-        raise InputError(f"{source_of(frame)} has two columns of ids: if it lists pairs, add --truth-pairs")
+        raise InputError(
+            f"{source_of(frame)} has two columns of ids: if it lists pairs, add ", Option("truth_pairs", True)
+        )
     return _labels(frame[headers[0]], ids)
 
 
