@@ -22,7 +22,8 @@ from grouplink.evaluation.sweeps import Sweep, score_sweep
 from grouplink.files.read import read_table
 from grouplink.files.text import find_column, require_column
 from grouplink.graph.types import Graph
-from grouplink.pipeline.plan import Plan, checksums
+from grouplink.pipeline.inputs import checksums
+from grouplink.pipeline.plan import Plan
 from grouplink.pipeline.results import report_from_files
 from grouplink.records.memberships import membership
 from grouplink.reporting.authors import summary

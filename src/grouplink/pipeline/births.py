@@ -22,7 +22,8 @@ from grouplink.errors import InputError
 from grouplink.files.read import read_table
 from grouplink.files.text import find_column
 from grouplink.graph.types import from_edges
-from grouplink.pipeline.plan import Plan, checksums, own_code
+from grouplink.pipeline.inputs import checksums, own_code
+from grouplink.pipeline.plan import Plan
 from grouplink.records import roles
 from grouplink.records.prepare import attribute_name, attributes
 from grouplink.records.temporal import temporal_rule

@@ -3,8 +3,6 @@
 import filecmp
 import hashlib
 import json
-import sys
-import time
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -15,30 +13,9 @@ from typing import Any
 from grouplink.compiled import PACKAGE
 from grouplink.config.load import load_config
 from grouplink.errors import InputError
-from grouplink.plugins import import_callable
-from grouplink.user_code import source_files
 
 # A wheel holds the workflow inside the package; a checkout has it at the top.
 PROJECT = PACKAGE / "project" if (PACKAGE / "project").is_dir() else PACKAGE.parents[1]
-
-
-def checksums(paths: Iterable[Path | None]) -> dict[str, str]:
-    """SHA-256 by path. Rules depend on these, since a replaced file can have an older date."""
-    found = {}
-    for path in filter(None, paths):
-        if not path.is_file():
-            raise InputError(f"there is no file {path}: paths are relative to the config file")
-        with path.open("rb") as file:
-            found[str(path)] = hashlib.file_digest(file, "sha256").hexdigest()
-    return found
-
-
-def own_code(name: str, folder: Path | None) -> dict[str, str]:
-    """The checksums of the files behind `module:function`. With none, as in a notebook, it is always new."""
-    import_callable(name, folder)
-    module = name.partition(":")[0]
-    files = source_files(module, folder) or [Path(getattr(sys.modules[module], "__file__", None) or "")]
-    return checksums(file for file in files if file.is_file()) or {"": str(time.time_ns())}
 
 
 def _code_version() -> str:
