@@ -78,7 +78,7 @@ def init(records: pd.DataFrame, path: str | Path | None = None) -> str:
 def _doubt(values: pd.Series, role: str) -> str:
     """Why a header may not have this role; empty if the header says so plainly."""
     key = header_key(values.name)
-    if key == header_key(role) or key in (*roles.SYNONYMS.get(role, ()), *map(header_key, roles.IDS)):
+    if key in map(header_key, (role, *roles.IDS)) or roles.is_plain(role, str(values.name)):
         return ""
     examples = values[values != ""].drop_duplicates().str[:30].head(2)
     return f"guessed from the header {values.name!r}, with values such as {', '.join(map(repr, examples))}"

@@ -2,10 +2,12 @@
 
 import re
 from calendar import monthrange
+from collections import defaultdict
 from datetime import date
 from typing import Literal, NamedTuple
 
 from grouplink.records.text import normalise
+from grouplink.records.vocabulary import entries, listed, words
 
 DateOrder = Literal["day_first", "month_first"]
 
@@ -15,39 +17,36 @@ YEARS = range(100, 2200)
 _ABOUT_DAYS = {10: 15, 7: 61, 4: 365}
 _BEFORE_DAYS = 3652
 
-_MONTH_NAMES = (
-    "january enero janvier januar januarius januarii ianuarii januari",
-    "february febrero fevrier februar februarius februarii februari",
-    "march marzo mars marz martius martii maart mrz",
-    "april abril avril aprilis",
-    "may mayo mai maius maii maij mei",
-    "june junio juin juni junius junii junij iunii",
-    "july julio juillet juli julius julii julij iulii",
-    "august agosto aout augustus augusti",
-    "september septiembre setiembre septembre septembris 7ber 7bre 7bris",
-    "october octubre octobre oktober octobris 8ber 8bre 8bris",
-    "november noviembre novembre novembris 9ber 9bre 9bris",
-    "december diciembre decembre dezember decembris 10ber 10bre 10bris xber xbre xbris",
-)
 _ROMAN_MONTHS = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
-MONTHS = {
-    name[:length]: month
-    for month, names in enumerate(_MONTH_NAMES, 1)
-    for name in names.split()
-    for length in range(3, len(name) + 1)
-    if name[:length] != "jui"
-} | {numeral: month for month, numeral in enumerate(_ROMAN_MONTHS, 1)}
-_ABOUT = {"abt", "about", "c", "ca", "circa", "approx", "around", "est", "cal", "um", "vers", "hacia"}
-_BEFORE, _AFTER = {"bef", "before"}, {"aft", "after"}
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-_FILLERS = {
-    *("of", "the", "on", "in", "st", "nd", "rd", "th", "d", "sic", "de", "del", "ano", "le", "er"),
-    *("am", "den", "die", "anno", "年", "月", "日"),
-    *(day[:length] for day in _WEEKDAYS for length in (3, 4, 9)),
-}
+_ABOUT, _BEFORE, _AFTER, _FILLERS = (
+    set(map(normalise, words("dates", kind))) for kind in ("about", "before", "after", "filler")
+)
+
+
+def _months() -> dict[str, int]:
+    """Each month's names, and their beginnings: those that fit two months count only if they are English."""
+    english = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+    names = {
+        normalise(name): month
+        for language in entries("months")
+        for month, spellings in enumerate(language, 1)
+        for name in listed(spellings)
+    }
+    fitting = defaultdict(set)
+    for name, month in names.items():
+        for length in range(3, len(name)):
+            fitting[name[:length]].add(month)
+    short = {start: min(months) for start, months in fitting.items() if len(months) == 1}
+    found = short | names | {name: k for own in (english, _ROMAN_MONTHS) for k, name in enumerate(own, 1)}
+    return {name: month for name, month in found.items() if name not in _ABOUT | _BEFORE | _AFTER | _FILLERS}
+
+
+MONTHS = _months()
 
 _TIME = re.compile(r"[t ]\s*\d{1,2}:\d\d(:\d\d([.,]\d+)?)?\s*([ap]m)?\s*(z|utc|[+-]\d\d:?(\d\d)?)?$")
 _RANGE = re.compile(r"(?:bet\w*\.? |from )?(.*\d{4}.*?)(?: and | to |\s*[-–/]\s*)(.*\d{4}.*)")
+_ISO_RANGE = re.compile(r"(\d{4}-\d\d-\d\d)(?: to |\s*[-–/]\s*)(\d{4}-\d\d-\d\d)")
+_REMARK = re.compile(r"([^(]{0,40}\d{4}[^(]{0,20}?) *\([^()]*\)")  # 4 Mar 1861 (died 6 Mar 1861)
 _YEAR_PAIR = re.compile(r"(.*?)(?<!\d)(\d{4})[-–/](\d\d?|\d{4})")
 _DECADE = re.compile(r"(\d{3})(0'?s|\?|x)")
 _UNKNOWN_PART = re.compile(r"(?<![a-z\d?])(\d?\?\??|\?\d|xx|__)(?=[-/. ])")
@@ -74,6 +73,8 @@ def read_date(text: str, order: DateOrder = "day_first") -> Reading | None:
                 return Reading(text, day.toordinal() - _EPOCH, day.toordinal() - _EPOCH)
         except ValueError:
             pass
+    if remark := _REMARK.fullmatch(text):
+        text = remark[1]
     if len(text) > 60 or re.match(r"-\d{3}", text):  # Prose, or a year before the common era.
         return None
     text = _TIME.sub("", text.lower())
@@ -87,7 +88,7 @@ def read_date(text: str, order: DateOrder = "day_first") -> Reading | None:
             text = f"{before}{int(year) + 1}"  # "4 Feb 1721/22": the year then began in March.
         elif (has_month or int(ending) > 12) and 0 < int(later) - int(year) < 10:
             text = f"{before}{year}-{later}"
-    if ends := _RANGE.fullmatch(text):
+    if ends := _ISO_RANGE.fullmatch(text) or _RANGE.fullmatch(text):
         first, last = _single_date(ends[1], order), _single_date(ends[2], order)
         if first and last and first.earliest <= last.latest:
             return _between(first.earliest, last.latest, first.damaged or last.damaged)
@@ -98,7 +99,7 @@ def _single_date(text: str, order: DateOrder) -> Reading | None:
     tokens = _TOKEN.findall(normalise(_UNKNOWN_PART.sub("00", text.rstrip("? "))))
     numbers = [token for token in tokens if token.isascii() and token.isdigit()]
     months = [MONTHS[token] for token in tokens if token in MONTHS]
-    words = {token for token in tokens if token not in MONTHS and token not in numbers} - _FILLERS
+    rest = {token for token in tokens if token not in MONTHS and token not in numbers} - _FILLERS
     if numbers[1:] in ([], ["0"]) and re.fullmatch(r"\d{4}(0\d|1[012])\d\d", "".join(numbers[:1])):
         numbers = [numbers[0][:4], numbers[0][4:6], numbers[0][6:]]
     years = [number for number in numbers if len(number) > 2]
@@ -108,13 +109,13 @@ def _single_date(text: str, order: DateOrder) -> Reading | None:
     if not months and order == "day_first" and numbers[0] != years[0]:
         parts.reverse()
     parts = months + parts
-    unread = bool(words - _ABOUT - _BEFORE - _AFTER) or len(months) > 1 or len(parts) > 2
+    unread = bool(rest - _ABOUT - _BEFORE - _AFTER) or len(months) > 1 or len(parts) > 2
     reading = _from_parts(int(years[0]), *([] if unread else parts))
-    if words & _BEFORE or text.startswith("<"):
+    if rest & _BEFORE or text.startswith("<"):
         return _between(reading.earliest - _BEFORE_DAYS, reading.latest, unread)
-    if words & _AFTER or text.startswith(">"):
+    if rest & _AFTER or text.startswith(">"):
         return _between(reading.earliest, reading.latest + _BEFORE_DAYS, unread)
-    if words & _ABOUT or text.startswith("~"):
+    if rest & _ABOUT or text.startswith("~"):
         margin = _ABOUT_DAYS[len(reading.iso)]
         return _between(reading.earliest - margin, reading.latest + margin, unread)
     return reading._replace(damaged=reading.damaged or unread)

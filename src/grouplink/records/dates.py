@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,8 @@ import pandas as pd
 from grouplink.errors import InputError
 from grouplink.files.text import where
 from grouplink.records.date_text import DateOrder, iso_day, read_date
-from grouplink.records.text import MISSING_WORDS, distinct_values, sorted_column
+from grouplink.records.headers import meaning
+from grouplink.records.text import MISSING_WORDS, distinct_values, is_missing, missing_set, sorted_column
 from grouplink.records.types import FIRST_DAY, LAST_DAY, Column, Dates
 
 log = logging.getLogger(__name__)
@@ -18,6 +20,7 @@ log = logging.getLogger(__name__)
 _YEAR_LAST = re.compile(r"(?<!\d)(\d\d?)[-/., ]+(\d\d?)[-/., ]+\d{4}(?!\d)")
 _NUMBER = re.compile(r"(-?[0-9]{1,8})(?:[.,]\d+)?")
 _SERIAL_OF_1970 = 25_569
+_HEAPED = 5  # times as common as chance
 
 
 class AmbiguousDates(InputError):
@@ -53,14 +56,46 @@ def encode_dates(
     column = sorted_column(codes, [reading.iso if reading else "" for reading in readings])
     days = {reading.iso: reading[1:3] for reading in readings if reading}
     earliest, latest = np.array([days[value] for value in column.values], np.int32).reshape(-1, 2).T.copy()
-    return Column(column.codes, column.values, Dates(earliest, latest))
+    return _widened(Column(column.codes, column.values, Dates(earliest, latest)), str(values.name))
+
+
+def _widened(column: Column, name: str) -> Column:
+    """Where 1 January or the 1st of a month is far commoner than chance, it stands for any day of them."""
+    assert column.dates is not None
+    counts = np.bincount(column.codes + 1, minlength=len(column.values) + 1)[1:]
+    is_day = column.dates.earliest == column.dates.latest
+    days, latest = column.dates.earliest.astype("datetime64[D]"), column.dates.latest.copy()
+    for unit, noun, length in (("Y", "year", 365), ("M", "month", 30)):
+        periods = days.astype(f"datetime64[{unit}]")
+        firsts = is_day & (periods == days)
+        count = counts[firsts].sum()
+        if firsts.sum() >= 5 and count >= max(10, _HEAPED * counts[is_day].sum() / length):
+            log.info(f"{name}: {count:,} dates on the first day of a {noun} are taken as any day in it")
+            latest[firsts] = (periods[firsts] + 1).astype("datetime64[D]").astype(np.int32) - 1
+            is_day &= ~firsts
+    return replace(column, dates=Dates(column.dates.earliest, latest))
+
+
+def joined_date(
+    year: pd.Series, month: pd.Series | None, day: pd.Series | None, missing: Iterable[str] = MISSING_WORDS
+) -> pd.Series:
+    """Year, month and day columns as one text for `encode_dates`, with 00 for an unknown month or day."""
+    absent, joined = missing_set(missing), year
+    for part in (month, day):
+        unknown = [] if part is None else [text for text in part.unique() if is_missing(text, absent)]
+        joined = joined + "-" + ("00" if part is None else part.mask(part.isin(unknown), "00"))
+    joined = joined.mask(year == "", "")
+    joined.name = ", ".join(str(part.name) for part in (year, month, day) if part is not None)
+    joined.attrs = year.attrs
+    return joined
 
 
 def holds_dates(values: pd.Series) -> bool:
     """Whether a column that no role explains is clearly one of dates, not of years or other numbers."""
     distinct = values[values != ""].drop_duplicates().sort_values()
     sample = distinct.iloc[:: len(distinct) // 200 + 1].tolist()
-    if not re.search(r"date|dob|born|birth|death", str(values.name).lower()):
+    said = meaning(str(values.name))
+    if not said.event and said.field != "date":
         sample = ["" if text.isdigit() else text for text in sample]
     readings = [read_date(text) for text in sample]
     return sum(reading is not None and len(reading.iso) == 10 for reading in readings) > 0.7 * len(sample)

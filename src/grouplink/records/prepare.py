@@ -1,6 +1,5 @@
 """From a table of text to records."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
@@ -14,10 +13,10 @@ from grouplink.files.text import find_column, header_key, source_of, where
 from grouplink.records import roles
 from grouplink.records.date_text import DateOrder
 from grouplink.records.dates import by_record, encode_dates, holds_dates
-from grouplink.records.text import MISSING_WORDS, encode, is_missing
+from grouplink.records.register import Register
+from grouplink.records.text import MISSING_WORDS, encode
 from grouplink.records.types import FIRST_DAY, Column, Dates, Records
 
-_AND = r"(?i)\s*[&+/]\s*| (?:and|et|und|y|en) "
 _NEVER_COMPARED = {header_key(name) for name in (*roles.IDS, "identifier", *roles.TRUTHS, "input_cluster_id")}
 
 
@@ -45,20 +44,19 @@ def attributes(frame: pd.DataFrame, schema: Schema = DEFAULT_SCHEMA) -> dict[str
 
     Roles come first; every other column but ids and truths goes by its own header.
     """
-    found = roles.find_roles(frame, schema.columns)
-    sources: dict[str, tuple[str, ...]] = {}
-    for role in ("birth_date", "baptism_date", *roles.COMPARED, *roles.SHOWN):
-        if role in found:
-            sources[role] = (found[role],)
-        elif role in roles.DATE_PARTS and roles.DATE_PARTS[role][0] in found:
-            sources[role] = tuple(found[part] for part in roles.DATE_PARTS[role] if part in found)
-        elif roles.FULL_NAMES.get(role) in found:
-            sources[role] = (found[roles.FULL_NAMES[role]],)
-        elif role in ("mother_first", "father_first") and "parents" in found:
-            sources[role] = (found["parents"],)
+    return _attributes(_register(frame, schema), schema)
+
+
+def _register(frame: pd.DataFrame, schema: Schema) -> Register:
+    return Register(frame, roles.find_roles(frame, schema.columns), schema.missing, schema.date_order)
+
+
+def _attributes(register: Register, schema: Schema) -> dict[str, tuple[str, ...]]:
+    frame, found = register.frame, register.found
+    sources = {role: headers for role, headers in register.sources.items() if schema.columns.get(role) != ""}
     taken = {found.get("record_id"), found.get("family_id")}.union(*sources.values())
     if find_column(frame, "alternative_cluster_id"):
-        taken |= set(roles.LINK_OUTPUTS)
+        taken |= {*roles.LINK_OUTPUTS, "decided", roles.FINGERPRINT}
     others = [h for h in frame.columns if h not in taken and header_key(h) not in _NEVER_COMPARED]
     return sources | {h: (h,) for h in others if h not in sources and h not in schema.columns}
 
@@ -84,10 +82,11 @@ def prepare(
     """
     if frame.empty:
         raise InputError(f"{source_of(frame)} has no records")
-    found, sources = roles.find_roles(frame, schema.columns), attributes(frame, schema)
+    register = _register(frame, schema)
+    found, sources = register.found, _attributes(register, schema)
     wanted = {name: attribute_name(name, sources) for name in (sources if only is None else only)}
     needed = dict.fromkeys([*wanted.values(), *(r for r in ("birth_date", "baptism_date") if r in sources)])
-    encoded = {name: _encode(frame, name, sources[name], found, schema) for name in needed}
+    encoded = {name: _encode(register, name, schema) for name in needed}
 
     ids = record_ids(frame, schema)
     if "record_id" in found:
@@ -104,7 +103,7 @@ def prepare(
 
 def record_ids(frame: pd.DataFrame, schema: Schema = DEFAULT_SCHEMA) -> pd.Index:
     """The ids in row order. Without an id column, the row numbers from 1."""
-    if header := roles.find_roles(frame, schema.columns).get("record_id"):
+    if header := roles.named_roles(frame, schema.columns).get("record_id"):
         return checked_ids(frame[header])
     return pd.Index(
         pd.arrays.ArrowStringArray(pa.array(np.arange(1, len(frame) + 1)).cast(pa.large_string()))
@@ -126,54 +125,12 @@ def checked_ids(values: pd.Series) -> pd.Index:
     return pd.Index(values.array)
 
 
-def _encode(
-    frame: pd.DataFrame, name: str, headers: tuple[str, ...], found: dict[str, str], schema: Schema
-) -> Column:
-    values = frame[headers[0]]
-    if name in roles.DATES and name not in found:
-        values = _joined_date(frame, [found.get(part) for part in roles.DATE_PARTS[name]], schema.missing)
-    elif headers[0] == found.get("parents") and name in roles.NAMES:
-        values = _one_parent(values, father=name == "father_first")
-    elif name in roles.NAMES and name not in found:
-        values = _name_part(values, last=name.endswith("last"), missing=schema.missing)
-    if name in roles.DATES or (name not in roles.ROLES and holds_dates(values)):
+def _encode(register: Register, name: str, schema: Schema) -> Column:
+    if name in register.sources:
+        return register.column(name)
+    if holds_dates(values := register.frame[name]):
         return encode_dates(values, schema.missing, schema.date_order)
     return encode(values, schema.missing)
-
-
-def _joined_date(frame: pd.DataFrame, headers: list[str | None], missing: tuple[str, ...]) -> pd.Series:
-    """Year, month and day columns as one text, with 00 for an unknown month or day."""
-    year, month, day = (frame[header] if header else pd.Series("", frame.index) for header in headers)
-    month, day = (
-        part.mask(part.isin([text for text in part.unique() if is_missing(text, missing)]), "00")
-        for part in (month, day)
-    )
-    joined = (year + "-" + month + "-" + day).mask(year == "", "")
-    joined.name, joined.attrs = ", ".join(filter(None, headers)), frame.attrs
-    return joined
-
-
-def _one_parent(couples: pd.Series, father: bool) -> pd.Series:
-    """One name from "John & Ann". A name alone is the mother's."""
-
-    def part(couple: str) -> str:
-        *_, his, hers = "", *re.split(_AND, couple, maxsplit=1)
-        return his if father else hers
-
-    return couples.map({couple: part(couple) for couple in couples.unique()})
-
-
-def _name_part(names: pd.Series, last: bool, missing: tuple[str, ...]) -> pd.Series:
-    """The first names or the surname from "Mary Ann McLeod" or "McLeod, Mary Ann"."""
-
-    def part(name: str) -> str:
-        if is_missing(name, missing):
-            return name
-        if "," in name:
-            return name.split(",", 1)[not last].strip()
-        return [*name.rsplit(maxsplit=1), ""][last]
-
-    return names.map({name: part(name) for name in names.unique()})
 
 
 def _born(columns: dict[str, Column], baptism_days: int) -> Dates | None:

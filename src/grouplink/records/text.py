@@ -9,19 +9,13 @@ import numpy as np
 import pandas as pd
 
 from grouplink.records.types import MISSING, Column
+from grouplink.records.vocabulary import words
 
 log = logging.getLogger(__name__)
 
-# A word with capitals matches only as written, so that Na and Nan stay names.
-MISSING_WORDS = (
-    *("NA", "NN", "N.N.", "N. N.", "NULL", "NaN", "\\N", "#VALUE!", "#REF!", "#NAME?", "#DIV/0!"),
-    *("n/a", "#n/a", "n/k", "unknown", "unk", "not known", "not given", "not stated", "not recorded"),
-    *("not named", "unnamed", "no name", "no data", "none", "missing", "blank", "illegible", "unreadable"),
-    *("ditto", "do.", "Do.", "idem", "ibid"),
-    *("illegitimate", "father unknown", "unknown father", "padre no conocido", "madre no conocida"),
-    *("no conocido", "no conocida", "desconocido", "desconocida", "no figura", "ilegible"),
-    *("inconnu", "inconnue", "illisible", "unbekannt", "onbekend", "ignotus", "ignota", "nieznany"),
-)
+MISSING_WORDS = tuple(dict.fromkeys(words("missing")))
+BUILT_IN = "built-in"  # in a user's list of missing words, stands for ours
+_QUOTES = "\"'“”„‘’«»"
 _NUMBER = re.compile(r"-?\d+([.,]\d+)?")
 _LATIN_ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
 
@@ -55,21 +49,37 @@ def normalise(text: str) -> str:
     return " ".join(text.translate(_PUNCTUATION).split())
 
 
-def is_missing(text: str, missing: Collection[str] = MISSING_WORDS) -> bool:
-    """Whether a cell only says that the value is not known.
+def missing_set(missing: Iterable[str]) -> frozenset[str]:
+    """Missing words as `is_missing` takes them: with and without their accents."""
+    given = set(missing)
+    if BUILT_IN in given:
+        given = given.union(MISSING_WORDS) - {BUILT_IN}
+    return frozenset(given | {normalise(word) for word in given if word.islower() and not word.isascii()})
 
-    >>> [is_missing(text) for text in ("NA", "Na", "[Unknown]", "?")]
-    [True, False, True, True]
+
+MISSING_SET = missing_set(MISSING_WORDS)
+
+
+def is_missing(text: str, missing: Collection[str] = MISSING_SET) -> bool:
+    """Whether a cell only says that the value is not known. A word with capitals matches only as written.
+
+    >>> [is_missing(text) for text in ("NA", "Na", "[Unknown]", "?", '"no conocido"')]
+    [True, False, True, True, True]
     """
-    bare = " ".join(text.lower().strip(" .?!*-()[]<>").split())
-    return text in missing or bare in missing or not any(map(str.isalnum, text))
+    bare = " ".join(text.lower().strip(_QUOTES + " .?¿!*-()[]<>").split())
+    return (
+        text in missing
+        or text.strip(_QUOTES) in missing
+        or bare in missing
+        or not any(map(str.isalnum, text))
+    )
 
 
 def distinct_values(values: pd.Series, missing: Iterable[str]) -> tuple[np.ndarray, list[str]]:
     """Each row's index into the column's distinct texts, of which the missing ones are made empty."""
     codes, distinct = pd.factorize(values, use_na_sentinel=False)
-    texts, words = distinct.fillna("").tolist(), set(missing)
-    markers = [k for k, text in enumerate(texts) if text and is_missing(text, words)]
+    texts, absent = distinct.fillna("").tolist(), missing_set(missing)
+    markers = [k for k, text in enumerate(texts) if text and is_missing(text, absent)]
     if markers:
         counts = np.bincount(codes)
         markers.sort(key=lambda k: (-counts[k], texts[k]))

@@ -1,0 +1,213 @@
+"""What kind of table this is, and whether enough of it is understood to go on."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+import pandas as pd
+
+from grouplink.errors import InputError, Option
+from grouplink.files.text import source_of
+from grouplink.records import contents, names, roles
+from grouplink.records.date_text import read_date
+from grouplink.records.headers import NAME_FIELDS, Meaning, meanings
+from grouplink.records.prepare import DEFAULT_SCHEMA, Schema, attributes
+
+Kind = Literal["births", "other"]
+_DUPLICATES = Option("duplicates", True)
+
+
+def table_kind(frame: pd.DataFrame, schema: Schema = DEFAULT_SCHEMA) -> Kind:
+    """ "births" for a register of births, and "other" for a table that is plainly something else.
+
+    A table that is half understood is refused, with the likely columns and the options that name them.
+    """
+    sources, said = attributes(frame, schema), meanings(frame)
+    found = roles.likely_roles(frame, schema.columns, said)
+    unused = {
+        header: m
+        for header, m in said.items()
+        if header in sources and header not in found.values() and m.who in ("", "parents", "father", "mother")
+    }
+    event = roles.other_event(said)
+    parents = {role: found[role] for role in roles.NAMING_PARENTS if found.get(role)}
+    if event == "deaths" and len(parents) > 1 and not parents.keys() & schema.columns.keys():
+        raise InputError(
+            f"{source_of(frame)} looks like a register of deaths. To find one person entered twice, add ",
+            _DUPLICATES,
+            ". To group its rows by their parents, add ",
+            _columns(parents),
+        )
+    if set(roles.NAMES) & set(sources):
+        _check_complete(frame, sources, unused, schema.columns)
+        return "births"
+    guesses = _likely_parents(frame, unused)
+    if event or not (reason := _why_a_register(frame, said, guesses)):
+        return "other"
+    could = list(guesses.values()) or [h for h, m in unused.items() if _could_name(m, frame[h])]
+    guesses = {role: header for role, header in parents.items() if role != "mother_last"} | guesses
+    for parent in ("father", "mother"):
+        if not any(role.startswith((parent, "parents")) for role in guesses):
+            guesses[f"{parent}_name"] = "HEADER"
+    raise InputError(
+        f"{source_of(frame)} may be a register of births, since {reason}, but its parents were not found. ",
+        f"They may be in {_listed(frame, could)}. " if could else "",
+        "To find families, add ",
+        _columns(guesses),
+        ", with a header in place of HEADER" if "HEADER" in guesses.values() else "",
+        ". To find duplicates, add ",
+        _DUPLICATES,
+    )
+
+
+def understood(frame: pd.DataFrame, schema: Schema = DEFAULT_SCHEMA) -> str:
+    """A short table of each role, its header and an example value; "" if no column has a role."""
+    found = roles.find_roles(frame, schema.columns)
+    used = {
+        header
+        for name, headers in attributes(frame, schema).items()
+        if name in roles.ROLES
+        for header in headers
+    }
+    rows = [
+        (role, _short(header), _example(frame[header]))
+        for role, header in found.items()
+        if header in used or role == "record_id"
+    ]
+    if not rows:
+        return ""
+    rows.insert(0, ("Role", "Header", "Example"))
+    widths = [max(len(row[k]) for row in rows) for k in (0, 1)]
+    return "\n".join(
+        f"  {role:{widths[0]}}  {header:{widths[1]}}  {example}".rstrip() for role, header, example in rows
+    )
+
+
+def _check_complete(
+    frame: pd.DataFrame,
+    sources: Mapping[str, tuple[str, ...]],
+    unused: Mapping[str, Meaning],
+    given: Mapping[str, str],
+) -> None:
+    """Refuse a register without a parent, any surname or any date, if an unused column could hold it."""
+    lacking: dict[str, dict[str, list[str]]] = {}
+    parents = _likely_parents(frame, unused)
+    for parent in ("father", "mother"):
+        if f"{parent}_first" not in sources and not {f"{parent}_first", f"{parent}_name"} & given.keys():
+            lacking[f"the {parent}'s forename"] = {r: [h] for r, h in parents.items() if r.startswith(parent)}
+    if not _has_surnames(frame, sources) and not {"father_last", "child_last"} & given.keys():
+        could = [
+            h
+            for h, m in unused.items()
+            if _could_name(m, frame[h]) and not contents.holds_forenames(frame[h])
+        ]
+        lacking["a surname"] = {"father_last": sorted(could, key=lambda h: unused[h].field != "last")}
+    if not {"birth_date", "baptism_date"} & {*sources, *given}:
+        undecided = [
+            h for h, m in unused.items() if m.event in ("", "birth", "baptism", "registration") and not m.who
+        ]
+        days = [h for h in undecided if contents.holds_days(frame[h]) or unused[h].field == "date"]
+        years = [h for h in undecided if contents.holds_years(frame[h])]
+        lacking["a date"] = {"birth_date": days or years}
+    lacking = {what: could for what, could in lacking.items() if any(could.values())}
+    if not lacking:
+        return
+    choices = {role: headers for could in lacking.values() for role, headers in could.items()}
+    raise InputError(
+        f"{source_of(frame)} is a register of births, but ",
+        "; ".join(
+            f"no column was recognised as {what}, which may be in {_listed(frame, *could.values())}"
+            for what, could in lacking.items()
+        ),
+        ". If so, add ",
+        _columns({role: headers[0] for role, headers in choices.items()}),
+        ". If the table has none, add ",
+        _columns(dict.fromkeys(choices, "")),
+    )
+
+
+def _has_surnames(frame: pd.DataFrame, sources: Mapping[str, tuple[str, ...]]) -> bool:
+    for parent in ("father", "mother"):
+        for header in sources.get(f"{parent}_last", ()):
+            cells = frame[header]
+            if header not in sources.get(f"{parent}_first", ()):
+                return True
+            if contents.holds_whole_names(cells) and not contents.holds_couples(cells):
+                return True
+            if (
+                contents.share(cells, lambda couple: any(" " in name for name in names.partners(couple)))
+                > 0.6
+            ):
+                return True
+    return False
+
+
+def _could_name(said: Meaning, values: pd.Series) -> bool:
+    open_ended = not said.field or (said.field in NAME_FIELDS and (said.unknown or said.who))
+    return bool(open_ended) and contents.holds_words(values)
+
+
+def _likely_parents(frame: pd.DataFrame, unused: Mapping[str, Meaning]) -> dict[str, str]:
+    """The first column of men's names and the first of women's, or else one of couples."""
+    likely: dict[str, str] = {}
+    for header in (header for header, said in unused.items() if _could_name(said, frame[header])):
+        values = frame[header]
+        if contents.holds_couples(values) and contents.share(values, _is_man_and_woman) > 0.2:
+            return likely if len(likely) > 1 else {"parents": header}
+        parent = {"m": "father", "f": "mother"}.get(contents.sex_of_names(values))
+        if parent and not any(role.startswith(parent) for role in likely):
+            likely[f"{parent}_{'name' if contents.holds_whole_names(values) else 'first'}"] = header
+    return likely
+
+
+def _is_man_and_woman(couple: str) -> bool:
+    return [names.sex_of(name) for name in names.partners(couple)] == ["m", "f"]
+
+
+def _why_a_register(frame: pd.DataFrame, said: Mapping[str, Meaning], guesses: Mapping[str, str]) -> str:
+    signs = [
+        header
+        for header, m in said.items()
+        if m.key in ("baptism_date", "baptism_year", "legitimacy")
+        or (m.who == "godparent" and contents.holds_forenames(frame[header]))
+    ]
+    if signs:
+        return f"it has the column {_short(signs[0])!r}"
+    if len(guesses) > 1 or "parents" in guesses:
+        return "each row names a man and a woman"
+    numbered = [h for h, m in said.items() if m.who == "parents" and m.number and m.field in NAME_FIELDS]
+    if len(numbered) > 1:
+        return f"it has the column {_short(numbered[0])!r}"
+    strange = [h for h, m in said.items() if m.unknown and _could_name(m, frame[h]) and m.who != "other"]
+    kin = [h for h, m in said.items() if m.who in ("child", "father", "mother") and m.field in NAME_FIELDS]
+    if kin and (guesses or (len(strange) > 1 and any(said[header].who == "child" for header in kin))):
+        return f"it has the column {_short(kin[0])!r}"
+    named = any(m.field in NAME_FIELDS and not m.unknown for m in said.values())
+    if (
+        len(strange) > 2
+        and not named
+        and any(m.field == "date" and _is_old(frame[h]) for h, m in said.items())
+    ):
+        return "it has old dates and several columns that could be names"
+    return ""
+
+
+def _is_old(dates: pd.Series) -> bool:
+    return contents.share(dates, lambda text: (date := read_date(text)) and date.iso < "1930") > 0.5
+
+
+def _columns(headers: Mapping[str, str]) -> Option:
+    return Option("columns", dict(headers), flag="column")
+
+
+def _listed(frame: pd.DataFrame, headers: list[str]) -> str:
+    return " or ".join(f"{_short(header)!r} ({_example(frame[header])})" for header in headers[:4])
+
+
+def _example(values: pd.Series) -> str:
+    cells = contents.sample(values)
+    return _short(cells[len(cells) // 2]) if cells else ""
+
+
+def _short(text: str) -> str:
+    text = "".join(letter if letter.isprintable() else " " for letter in text[:41])
+    return text if len(text) <= 40 else text[:39] + "…"

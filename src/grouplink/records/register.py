@@ -1,0 +1,260 @@
+"""A register's usual attributes, from whatever columns its maker chose to put them in."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from functools import cache, cached_property
+
+import numpy as np
+import pandas as pd
+
+from grouplink.records import contents, names, roles
+from grouplink.records.ages import read_age, read_ages
+from grouplink.records.categories import read_sexes
+from grouplink.records.date_text import DateOrder, iso_day
+from grouplink.records.dates import by_record, encode_dates, joined_date
+from grouplink.records.headers import meaning
+from grouplink.records.text import distinct_values, encode, missing_set, normalise, sorted_column
+from grouplink.records.types import FIRST_DAY, Column
+from grouplink.records.vocabulary import words
+
+_PARENTS = ("father", "mother")
+
+
+class Register:
+    """`sources` has the headers behind each attribute that the table can supply, and `column` encodes one."""
+
+    def __init__(
+        self, frame: pd.DataFrame, found: Mapping[str, str], missing: Iterable[str], order: DateOrder | None
+    ) -> None:
+        self.frame, self.found, self.missing, self.order = frame, found, missing_set(missing), order
+        self._columns: dict[str, Column] = {}
+        wanted = ("birth_date", "baptism_date", *roles.OF_THE_FAMILY, *roles.SHOWN)
+        self._made_from = {role: parts for role in wanted if (parts := self._parts(role))}
+        self.sources = {role: tuple(found[part] for part in parts) for role, parts in self._made_from.items()}
+
+    def column(self, role: str) -> Column:
+        if role not in self._columns:
+            self._columns[role] = self._encoded(role)
+        return self._columns[role]
+
+    def _has(self, *wanted: str) -> list[str]:
+        return [role for role in wanted if role in self.found]
+
+    def _cells(self, role: str) -> pd.Series:
+        return self.frame[self.found[role]]
+
+    def _parts(self, role: str) -> list[str]:
+        """The roles of the columns that an attribute is read from."""
+        who, _, part = role.partition("_")
+        if role in roles.DATES:
+            return self._date_parts(who)
+        if role in roles.PATRONYMICS:  # Where there is no surname, the patronymic has taken its place.
+            return [] if self._parts(f"{who}_last") == [role] else self._has(role)
+        if role not in roles.NAMES or role in self.found:
+            return self._has(role)
+        whole = self._has(f"{who}_name", "parents")[:1]
+        if part == "first":
+            return whole or (self._has("child_patronymic") if who == "father" else [])
+        shared = self._has("child_last") if who == "father" else []
+        if whole and (not shared or contents.holds_whole_names(self._sampled_names(who))):
+            return whole + shared
+        return shared or self._has(f"{who}_patronymic")
+
+    def _date_parts(self, event: str) -> list[str]:
+        date, year = f"{event}_date", f"{event}_year"
+        if date in self.found:
+            return (
+                self._has(date, year)
+                if year in self.found and contents.lacks_years(self._cells(date))
+                else [date]
+            )
+        parts = self._has(*roles.DATE_PARTS[date])
+        if year in parts:
+            return parts
+        if parts and event != "marriage" and (others := self._has("birth_year", "baptism_year")):
+            return others + parts
+        if event != "birth" or not self._has("baptism_date", "baptism_year"):
+            return []
+        if "child_first" in self.found and contents.share(self._cells("child_first"), _birth_in) > 0.2:
+            return ["child_first"]
+        return self._has("child_age")
+
+    def _encoded(self, role: str) -> Column:
+        parts = self._made_from[role]
+        if role in roles.DATES:
+            return encode_dates(self._date(role, parts), self.missing, self.order)
+        if role == "sex":
+            forenames = self._cells("child_first") if "child_first" in self.found else None
+            return encode(read_sexes(self._cells(role), forenames), self.missing)
+        if role == "child_first":
+            return self._each(
+                self._cells(role), lambda name: names.cleaned(_forenames_in(name), self.missing)
+            )
+        if role not in (*roles.NAMES, *roles.PATRONYMICS):
+            return encode(self._cells(role), self.missing)
+        column = self._name(role, parts[0])
+        if parts[1:]:  # A father who is given no surname has his child's.
+            column = _filled(column, self._name(role, parts[1]))
+        if role == "mother_last" and parts[0] in ("mother_name", "parents") and "father_last" in self.sources:
+            column = _without_married_names(column, self.column("father_last"))
+        return column
+
+    def _each(self, values: pd.Series, read: Callable[[str], str]) -> Column:
+        codes, texts = distinct_values(values, self.missing)
+        return sorted_column(codes, [text and normalise(read(text)) for text in texts])
+
+    def _name(self, role: str, source: str) -> Column:
+        who, _, part = role.partition("_")
+        if source.endswith("_name") or source == "parents":
+            codes, texts = distinct_values(self._couples[_PARENTS.index(who)], self.missing)
+            split = names.split_names(texts, self.missing)
+            if (
+                role == "father_first"
+                and self._has("father_last", "child_last")
+                and not names.have_surnames(texts)
+            ):
+                return sorted_column(codes, [normalise(" ".join(split[text])) for text in texts])
+            return sorted_column(codes, [normalise(split[text][part == "last"]) for text in texts])
+        form = (
+            names.from_patronymic
+            if source.endswith("patronymic")
+            else names.masculine
+            if source == "child_last"
+            else str
+        )
+        return self._each(self._cells(source), lambda name: form(names.cleaned(name, self.missing)))
+
+    def _sampled_names(self, who: str) -> pd.Series:
+        if f"{who}_name" in self.found:
+            return self._cells(f"{who}_name")
+        couples = contents.sample(self._cells("parents"))
+        return pd.Series([his for his, _ in _parted(couples).values()], dtype="string")
+
+    @cached_property
+    def _couples(self) -> list[pd.Series]:
+        """The father's whole name and the mother's, where the table has them."""
+        own = [self._cells(role) if role in self.found else None for role in ("father_name", "mother_name")]
+        if "parents" in self.found:
+            cells = self._cells("parents")
+            parted = _parted(text for text in cells.unique() if names.cleaned(text, self.missing))
+            sides = [cells.map({text: pair[k] for text, pair in parted.items()}).fillna("") for k in (0, 1)]
+            return [side if given is None else given for given, side in zip(own, sides, strict=True)]
+        his, hers = own
+        if his is not None and hers is not None and meaning(str(his.name)).who == "parents":
+            # A mother who stands alone is written in the first column.
+            ordered = list(zip(*map(cache(names.in_order), his, hers), strict=True))
+            return [
+                pd.Series(side, his.index, name=given.name)
+                for side, given in zip(ordered, (his, hers), strict=True)
+            ]
+        return own
+
+    def _date(self, role: str, parts: list[str]) -> pd.Series:
+        values = self._cells(parts[0])
+        if parts[0].endswith("_year"):
+            month, day = (self._cells(part) if part in parts else None for part in roles.DATE_PARTS[role][1:])
+            return joined_date(self._year(role, values), month, day, self.missing)
+        if parts[1:]:
+            return _named_like(values, (values + " " + self._cells(parts[1])).str.strip())
+        if parts == ["child_first"]:
+            values = _named_like(values, values.map({text: _birth_in(text) for text in values.unique()}))
+        if role != "birth_date" or "baptism_date" not in self.sources:
+            return values
+        if parts == ["child_age"]:
+            return self._born(values, read_ages(values, self.missing), "")
+        codes, texts = pd.factorize(values)
+        ages = [None if re.search(r"\d{4}|^[\W\d]*$", text) else read_age(text) for text in texts]
+        if not any(ages):
+            return values
+        return self._born(values, np.array([age or (-1, -1) for age in ages])[codes], values)
+
+    def _year(self, role: str, years: pd.Series) -> pd.Series:
+        """Where two events share a year column, a birth in December goes with a baptism in January."""
+        if role.replace("date", "year") in self.found or len(self._has("birth_month", "baptism_month")) < 2:
+            return years
+        born, baptised, year = (
+            pd.to_numeric(cells, errors="coerce").astype(float)
+            for cells in (self._cells("birth_month"), self._cells("baptism_month"), years)
+        )
+        other = year + (-1 if role == "birth_date" else 1)
+        return years.mask((born > baptised) & year.notna(), other.map("{:.0f}".format))
+
+    def _born(self, values: pd.Series, ages: np.ndarray, otherwise: pd.Series | str) -> pd.Series:
+        """The dates of birth that follow from ages at baptism."""
+        baptised, aged = by_record(self.column("baptism_date")), ages[:, 0] >= 0
+        dates = pd.Series(otherwise, values.index, object).to_numpy(object, copy=True)
+        dates[aged] = ""
+        rows = np.flatnonzero(aged & (baptised.earliest != FIRST_DAY))
+        spans = zip(
+            (baptised.earliest - ages[:, 1])[rows].tolist(),
+            (baptised.latest - ages[:, 0])[rows].tolist(),
+            strict=True,
+        )
+        dates[rows] = [
+            iso_day(first) if first == last else f"{iso_day(first)}/{iso_day(last)}" for first, last in spans
+        ]
+        return _named_like(values, pd.Series(dates, values.index))
+
+
+def _named_like(source: pd.Series, values: pd.Series) -> pd.Series:
+    values.name, values.attrs = source.name, source.attrs
+    return values
+
+
+def _parted(couples: Iterable[str]) -> dict[str, tuple[str, str]]:
+    """Each couple's two names. Where the custom is "John & Ann Bain", the surname is his."""
+    parted = {couple: names.partners(couple) for couple in couples}
+    both = sorted(pair for pair in parted.values() if all(pair))[:: len(parted) // 1000 + 1]
+    if names.have_surnames([his for his, _ in both]) or not names.have_surnames([hers for _, hers in both]):
+        return parted
+    his, hers = (names.split_names(pair[k] for pair in parted.values()) for k in (0, 1))
+    return {
+        couple: (f"{a} {hers[b][1]}", b) if a and not his[a][1] else (a, b)
+        for couple, (a, b) in parted.items()
+    }
+
+
+@cache
+def _born_mark() -> re.Pattern[str]:
+    return re.compile(
+        rf"[ ,;(]+(?:{'|'.join(map(re.escape, words('dates', 'born')))})\b[.: ]+(?=.*\d)|\s*\*(?= ?\d)"
+    )
+
+
+def _birth_in(child: str) -> str:
+    """The date or the age in "Maria, b. 7 Sep 1774" or "John, 3 months old"."""
+    _, *dates = _born_mark().split(child, maxsplit=1)
+    age = child.partition(",")[2].strip()
+    return dates[0].strip(" ()") if dates else age if not age.isdigit() and read_age(age) else ""
+
+
+def _forenames_in(child: str) -> str:
+    """The name alone. In "Roca, Maria" it stands after the comma."""
+    if "," not in child and " " not in child:
+        return child
+    before, _, after = _born_mark().split(child, maxsplit=1)[0].partition(",")
+    turned = (
+        after.strip()[:1].isupper()
+        and " " not in before.strip()
+        and (names.has_forename(after) or not names.has_forename(before))
+    )
+    return after if turned else before
+
+
+def _filled(column: Column, other: Column) -> Column:
+    codes = np.where(column.codes >= 0, column.codes + len(other.values), other.codes)
+    return _used(codes, [*other.values, *column.values])
+
+
+def _without_married_names(hers: Column, his: Column) -> Column:
+    """Where wives bear their husbands' surnames, the same name twice is no more evidence than once."""
+    position = {name: k for k, name in enumerate(his.values)}
+    same = (np.array([position.get(name, -2) for name in hers.values] + [-2])[hers.codes]) == his.codes
+    if 2 * same.sum() <= np.count_nonzero((hers.codes >= 0) & (his.codes >= 0)):
+        return hers
+    return _used(np.where(same, -1, hers.codes), hers.values)
+
+
+def _used(codes: np.ndarray, values: list[str]) -> Column:
+    used, inverse = np.unique(codes, return_inverse=True)
+    return sorted_column(inverse, [values[code] if code >= 0 else "" for code in used])
