@@ -1,11 +1,15 @@
 # Record linkage experiments: `snakemake --cores 2 [--configfile FILE]`, or `grouplink run`.
 # Rules write under results/<name>/work. The last one publishes their results together.
 
+from grouplink.pipeline.node import restart_with_threads
+
+if workflow.remote_exec:  # before the heavy imports
+    restart_with_threads()
+
 from grouplink.pipeline.execute import execute
-from grouplink.pipeline.snakefile import open_plan, save_plan, share_one_process
+from grouplink.pipeline.snakefile import open_plan, save_plan
 from grouplink.pipeline.publish import as_json, provenance, publish
 
-share_one_process(workflow)
 plan = open_plan(workflow)
 cfg = plan.config
 

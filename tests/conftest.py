@@ -6,11 +6,6 @@ from pathlib import Path
 import pytest
 
 
-def pytest_collection_modifyitems(items):
-    """The scheduler tests mostly wait, so they start first and the rest run beside them."""
-    items.sort(key=lambda item: item.path.name != "test_schedulers.py")
-
-
 @pytest.fixture(scope="session")
 def data():
     """The folder of reference data sets."""

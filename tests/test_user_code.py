@@ -1,5 +1,8 @@
+import pickle
 import random
+import subprocess
 import sys
+from importlib import import_module
 
 import pytest
 
@@ -51,3 +54,21 @@ def test_a_function_without_a_file_is_never_taken_as_unchanged(tmp_path, monkeyp
     monkeypatch.setitem(sys.modules, "cell", type(sys)("cell"))
     sys.modules["cell"].f = len
     assert own_code("cell:f", tmp_path) != own_code("cell:f", tmp_path)
+
+
+def test_the_users_own_imports_and_bytecode_are_left_alone(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "dont_write_bytecode", False)
+    monkeypatch.syspath_prepend(write(tmp_path, theirs="def f(): return 1"))
+    theirs, path, bytecode = import_module("theirs"), list(sys.path), list(tmp_path.rglob("*.pyc"))
+    assert import_callable("theirs:f", write(tmp_path, theirs="def f(): return 2"))() == 2
+    assert sys.modules.pop("theirs") is theirs and theirs.f() == 1 and sys.path == path
+    assert list(tmp_path.rglob("*.pyc")) == bytecode != []
+
+
+def test_dataclasses_saved_objects_and_other_processes_work(tmp_path):
+    saved = "import dataclasses\n@dataclasses.dataclass\nclass Model: size: 'int' = 3"
+    own = "import pickle\ndef f(): return pickle.loads(b'csaved_model\\nModel\\n.')().size"
+    function = import_callable("own:f", write(tmp_path, saved_model=saved, own=own))
+    assert function() == import_callable("saved_model:Model", tmp_path)().size == 3
+    line = [sys.executable, "-c", "import pickle, sys; print(pickle.load(sys.stdin.buffer)())"]
+    assert subprocess.check_output(line, input=pickle.dumps(function), cwd=tmp_path) == b"3\n"

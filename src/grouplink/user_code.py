@@ -1,22 +1,23 @@
-"""Importing a user's module as it is now, in a process that may hold an older one or a namesake."""
+"""Importing a user's module as it is now, in a process that may hold an older one or a namesake.
 
+Each version of a folder's code is imported as a package of its own, `grouplink.user_code.<version>_<folder>`.
+No module that is already loaded changes, and another process can import a function by its name.
+"""
+
+import builtins
+import hashlib
+import os
 import re
 import sys
 import sysconfig
-import threading
 from collections.abc import Iterator
-from contextlib import suppress
-from importlib import import_module, invalidate_caches
-from importlib.machinery import ModuleSpec, PathFinder
-from importlib.util import cache_from_source, module_from_spec
+from functools import cache, partial
+from importlib import import_module, machinery
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
+from typing import Any
 
-# The user's folder as a package, for a module that has the name of a library.
-_ALIAS = "_grouplink_own"
-_lock = threading.RLock()
-_imported: dict[Path, tuple[str, bytes]] = {}  # by file: its top-level name, and its source at the time
-_appended: list[str] = []  # to sys.path, for the imports that a function makes when it is called
+__path__: list[str] = []  # This makes it a package, whose contents `_Finder` supplies.
 
 
 def source_files(module: str, folder: Path | None) -> list[Path]:
@@ -43,66 +44,92 @@ def source_files(module: str, folder: Path | None) -> list[Path]:
 
 def import_current(module: str, folder: Path | None) -> ModuleType:
     """From `folder` if it is there, and afresh if any of its source files is new or has changed."""
-    with _lock:
-        root = _root(module, folder)
-        if (home := root or folder) and _appended[-1:] != [str(home)]:
-            _forget()
-            _imported.clear()
-            sys.path[:] = [*_path_as_found(), str(home)]
-            _appended.append(sys.path[-1])
-        if not root:
-            return import_module(module)
-        sources = {
-            file: (file.relative_to(root).parts[0].removesuffix(".py"), file.read_bytes())
-            for file in source_files(module, folder)
-        }
-        if not sources.items() <= _imported.items():
-            _imported.update(sources)
-            _forget()
-        if _is_library(module.partition(".")[0]):
-            package = module_from_spec(ModuleSpec(_ALIAS, None, is_package=True))
-            sys.modules.setdefault(_ALIAS, package).__path__ = [str(root)]
-            module = f"{_ALIAS}.{module}"
-        # Its helpers come before namesakes in the working folder, but never hide a library.
-        before, sys.path = sys.path, [*_libraries(), str(root), *sys.path]
-        try:
-            return import_module(module)
-        finally:
-            before += [entry for entry in sys.path if entry not in before]  # what the module added
-            sys.path = before
+    root = _root(module, folder)
+    _ByPlainName.folder = root or folder
+    if not root:
+        return import_module(module)
+    sources = [(str(file), file.read_bytes()) for file in source_files(module, folder)]
+    version = hashlib.sha256(repr(sources).encode()).hexdigest()[:12]
+    return import_module(f"{__name__}.{version}_{os.fsencode(root).hex()}.{module}")
 
 
 def _root(module: str, folder: Path | None) -> Path | None:
     """The folder that holds a user's module."""
-    others = [] if _is_library(module.partition(".")[0]) else _path_as_found()
+    others = [] if _is_library(module.partition(".")[0]) else sys.path
     for root in (Path(entry).absolute() for entry in ([str(folder), *others] if folder else others)):
         if any((root / (module.replace(".", "/") + end)).is_file() for end in (".py", "/__init__.py")):
             return root
     return None
 
 
-def _path_as_found() -> list[str]:
-    # By identity, since the user may have listed the same folder.
-    return [entry for entry in sys.path if not any(entry is ours for ours in _appended)]
-
-
-def _libraries() -> list[str]:
-    standard = sysconfig.get_path("stdlib")
-    return [
-        entry for entry in sys.path if str(entry).startswith(standard) or str(entry).endswith("-packages")
-    ]
-
-
+@cache
 def _is_library(name: str) -> bool:
-    reserved = name in sys.stdlib_module_names or name in ("__main__", __package__)
-    return reserved or PathFinder.find_spec(name, _libraries()) is not None
+    standard = sysconfig.get_path("stdlib")
+    libraries = [
+        path for path in map(str, sys.path) if path.startswith(standard) or path.endswith("-packages")
+    ]
+    reserved = name in sys.stdlib_module_names or name in ("__main__", "grouplink")
+    return reserved or machinery.PathFinder.find_spec(name, libraries) is not None
 
 
-def _forget() -> None:
-    names = {_ALIAS, *(name for name, _ in _imported.values() if not _is_library(name))}
-    for module in [module for module in list(sys.modules) if module.partition(".")[0] in names]:
-        del sys.modules[module]
-    for file in _imported:  # Bytecode outlives an edit of the same length within one second.
-        with suppress(OSError):
-            Path(cache_from_source(str(file))).unlink()
-    invalidate_caches()
+def _package_and_folder(name: str) -> tuple[str, Path]:
+    """Of a module that is named within this package."""
+    own = name.removeprefix(f"{__name__}.").partition(".")[0]
+    return f"{__name__}.{own}", Path(os.fsdecode(bytes.fromhex(own.partition("_")[2])))
+
+
+class _Finder:
+    @staticmethod
+    def find_spec(name: str, path: Any = None, target: Any = None) -> machinery.ModuleSpec | None:
+        if not name.startswith(f"{__name__}."):
+            return None
+        package, folder = _package_and_folder(name)
+        if name == package:
+            spec = machinery.ModuleSpec(name, None, is_package=True)
+            spec.submodule_search_locations = [str(folder)]
+            return spec
+        # A new finder, since Python's own remember what a folder held.
+        return machinery.FileFinder(next(iter(path)), (_Loader, [".py"])).find_spec(name)
+
+
+class _ByPlainName:
+    """The last resort, for a module that a saved object or a string names."""
+
+    folder: Path | None = None  # the latest in use
+
+    @staticmethod
+    def find_spec(name: str, path: Any = None, target: Any = None) -> machinery.ModuleSpec | None:
+        if path is not None or not _ByPlainName.folder:
+            return None
+        return machinery.PathFinder.find_spec(name, [str(_ByPlainName.folder)])
+
+
+class _Loader(machinery.SourceFileLoader):
+    def get_code(self, fullname: str) -> CodeType:
+        """From the source. Bytecode outlives an edit of the same length within one second."""
+        return compile(self.get_data(self.path), self.path, "exec", dont_inherit=True)
+
+    def exec_module(self, module: ModuleType) -> None:
+        own_import = partial(_import, *_package_and_folder(module.__name__))
+        vars(module)["__builtins__"] = vars(builtins) | {"__import__": own_import}
+        super().exec_module(module)
+
+
+def _import(
+    package: str, folder: Path, /, name: str, globals: Any = None, locals: Any = None,
+    fromlist: Any = (), level: int = 0,
+) -> ModuleType:  # fmt: skip
+    """`import` in a user's module. Those beside it come from the same version, but never hide a library."""
+    top = name.partition(".")[0]
+    statement = fromlist != []  # Compiled code, such as pickle's, passes a list and wants the plain name.
+    if level or not statement or _is_library(top) or not _holds(folder, top):
+        return builtins.__import__(name, globals, locals, fromlist, level)
+    module = builtins.__import__(f"{package}.{name}", fromlist=fromlist or ["__name__"])
+    return module if fromlist else import_module(f"{package}.{top}")
+
+
+def _holds(folder: Path, name: str) -> bool:
+    return (folder / f"{name}.py").is_file() or any((folder / name).rglob("*.py"))
+
+
+sys.meta_path[:] = [_Finder, *sys.meta_path, _ByPlainName]

@@ -5,9 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
-from snakemake.cli import parse_config
 
-from grouplink.pipeline.launch import launch, parse_options
+from grouplink.errors import InputError, message
+from grouplink.pipeline.launch import launch
+from grouplink.pipeline.options import command_line
 from grouplink.pipeline.plan import make_plan
 
 
@@ -37,12 +38,14 @@ def run(
         profile: "slurm", "generic", or a Snakemake profile of your own.
         options: Further arguments for Snakemake.
     """
-    parser, arguments = parse_options(cores, profile, options)
-    overrides = parse_config(arguments.config) | ({"out": Path(out).absolute()} if out else {})
-    plan = make_plan(config, overrides)
+    line = command_line(cores, profile, options)
+    try:
+        plan = make_plan(config, line.config | ({"out": Path(out).absolute()} if out else {}))
+    except InputError as error:
+        raise InputError(message(error, "config")) from error
     published = plan.work / "logs" / "publish.log"
     before = published.exists() and published.stat().st_mtime_ns
-    launch(plan, parser, arguments, quiet=not (profile or options))
+    launch(plan, line)
     if not published.exists() or published.stat().st_mtime_ns == before:
         return None
     return Results(plan.out, (plan.out / "summary.txt").read_text("utf-8"))

@@ -1,6 +1,7 @@
 """The command line. Each command imports its libraries when it runs, which keeps --help quick."""
 
 import gc
+import io
 import logging
 import sys
 
@@ -30,6 +31,9 @@ for command in (
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):  # Windows redirects in a code page that lacks most letters.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     logger = logging.getLogger("grouplink")
     logger.handlers = [logging.StreamHandler()]
     logger.handlers[0].setFormatter(Spelling("command"))

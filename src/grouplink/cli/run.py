@@ -30,7 +30,7 @@ def run(
 
     options = list(words or [])
     config = options.pop(0) if options and not options[0].startswith("-") else "paper"
-    if not (profile or options):  # Otherwise Snakemake may have submitted jobs to cancel.
+    if not (profile or options or os.environ.get("SNAKEMAKE_PROFILE")):  # or there may be jobs to cancel
         signal.signal(signal.SIGINT, _stop_at_once)
     if results := run(config, out=out, cores=cores, profile=profile, options=options):
         print(f"{results.summary.rstrip()}\n\nResults are in {results.folder}")

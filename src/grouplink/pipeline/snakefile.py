@@ -1,12 +1,9 @@
 """What the Snakefile does before its rules."""
 
-import os
 import pickle
 import sys
 from pathlib import Path
 from typing import Any
-
-from snakemake.settings.types import ExecutionSettings
 
 from grouplink.errors import InputError, message
 from grouplink.files.write import atomic
@@ -35,12 +32,3 @@ def open_plan(workflow: Any) -> Plan:
             print(f"Error: {message(error, 'config')}", file=sys.stderr)
             sys.exit(2)
     return plan
-
-
-def share_one_process(workflow: Any) -> None:
-    """Make jobs threads of one process, which loads the libraries and the compiled code once."""
-    # This is --force-use-threads, which Snakemake lets no workflow set and passes to no group of jobs.
-    ExecutionSettings.use_threads = property(lambda _: True, lambda *_: None)
-    # The Slurm plugin offers a job the whole node.
-    if workflow.remote_exec and (share := os.environ.get("SLURM_CPUS_PER_TASK")):
-        workflow.global_resources["_cores"] = int(share)
