@@ -42,7 +42,7 @@ def test_any_other_table_compares_its_filled_columns():
     frame = pd.DataFrame({"identifier": [1, 1], "yes": "a", "a, b": "b", "empty": "", "cluster_id": 1})
     config = yaml.safe_load(grouplink.init(frame))
     assert config["columns"] == {}
-    assert config["attribute_sets"] == {"all": ["yes", "a, b"]}
+    assert config["attribute_sets"] == {"all": ["identifier", "yes", "a, b"]}
     with pytest.raises(grouplink.InputError, match="no column with values"):
         grouplink.init(frame[["empty", "cluster_id"]])
 

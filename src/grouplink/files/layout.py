@@ -1,12 +1,17 @@
 """Where the table stands among the rows of a file: titles above it, its header, totals below."""
 
 import re
+from collections.abc import Callable
 from itertools import zip_longest
 from statistics import median_low
 
 Row = list[str]
 HEAD_ROWS = 60
-_PROSE = re.compile(r" [a-z\d]|:")  # as against a name
+_NOTE = re.compile(r"[#*]|[\w ]{3,20}: ")
+_DATE = re.compile(r"9[-/. ]+\w+[-/., ]+9|[a-z]+\.? 9,? 9")  # as a shape
+_TOTAL = re.compile(
+    r"(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt|razem|итого|всего):?", re.IGNORECASE
+)
 
 
 def first_table_row(rows: list[Row]) -> int:
@@ -20,7 +25,7 @@ def first_table_row(rows: list[Row]) -> int:
     wide = [k for k, width in enumerate(widths) if 2 * width > max(filled) and width >= 0.75 * typical]
     # Notes can be as wide as a narrow table. Then a gap, and a header that names ids, show where it starts.
     starts = [k for k in wide[:6] if k == wide[0] or not filled[k - 1]]
-    top = next((k for k in starts if _names_ids(rows[k])), wide[0])
+    top = next((k for k in starts if _heads_ids(rows[k], rows[k + 1 :])), wide[0])
     if top + 2 < len(rows) and _completes(rows[top], rows[top + 1]):
         return top + 1
     # A header that leaves some columns unnamed is narrower than its records.
@@ -36,8 +41,11 @@ def is_header(row: Row, below: list[Row]) -> bool:
     >>> is_header(["id1", "id2"], [["R7", "R12"]]), is_header(["R3", "R9"], [["R7", "R12"]])
     (True, False)
     """
-    if _names_ids(row) or row[:2] == ["", "0"]:
+    numbered = len(row) > 2 and row == [str(k) for k in range(len(row))]  # as pandas heads unnamed columns
+    if _heads_ids(row, below) or row[:2] == ["", "0"] or numbered:
         return True
+    if any(_DATE.fullmatch(shape) for shape in _shared_shapes(row, below)):
+        return False
     shapes = {_shape(cell) for other in below if other != row for cell in other if cell}
     alike = sum(_shape(cell) in shapes for cell in row)
     if not below:
@@ -56,16 +64,41 @@ def header_names(row: Row, above: Row) -> list[str]:
     return names
 
 
-def footer_length(rows: list[Row]) -> int:
-    """How many of the last rows are not records: totals, a rule, or sentences below a gap."""
+def resembles_records(row: Row, records: list[Row]) -> bool:
+    """Whether a row above the header has cells like those below it, column for column."""
+    alike = len(_shared_shapes(row, records))
+    return alike > 1 and 2 * alike > sum(map(bool, row))
+
+
+def footer_length(rows: list[Row], firsts: Row, adds_up: Callable[[int, int], bool]) -> int:
+    """How many of the last rows cannot be records: totals, a rule, or sentences below a gap.
+
+    `firsts` are first cells of records. `adds_up(row, column)` says if a cell sums or counts those above.
+    """
+    coded = bool(firsts) and all(re.search(r"\d", cell) for cell in firsts)
+    longest = max((len(cell.split()) for cell in firsts), default=0)
+
+    def is_note(row: Row) -> bool:
+        length = len(row[0].split())
+        unlike = _NOTE.match(row[0]) or length > longest + (0 if coded else 3)
+        return not any(row[1:]) and bool(unlike)
+
+    def is_sum(k: int) -> bool:
+        label, *numbers = [column for column, cell in enumerate(rows[k]) if cell]
+        if not is_total(rows[k][label]) or any(map(str.isalpha, "".join(rows[k][label + 1 :]))):
+            return False
+        return coded or rows[k][label].endswith(":") or any(adds_up(k, column) for column in numbers)
+
     for k, row in enumerate(rows):
-        words = [cell for cell in row if any(map(str.isalpha, cell))]
-        total = len(words) == 1 and re.fullmatch(r"(grand )?totals?:?", words[0], re.IGNORECASE)
-        notes = all(not any(other[1:]) and _PROSE.search(other[0]) for other in rows[k + 1 :] if any(other))
-        rule = any(row) and not any(map(str.isalnum, "".join(row)))
-        if notes and (total or rule or (not any(row) and len(row) > 2)):
-            return len(rows) - k
+        if all(is_note(other) for other in rows[k + 1 :] if any(other)):
+            rule = any(row) and not any(map(str.isalnum, "".join(row)))
+            if rule or (is_sum(k) if any(row) else len(row) > 2):
+                return len(rows) - k
     return 0
+
+
+def is_total(cell: str) -> bool:
+    return bool(_TOTAL.fullmatch(cell))
 
 
 def _completes(groups: Row, parts: Row) -> bool:
@@ -75,8 +108,22 @@ def _completes(groups: Row, parts: Row) -> bool:
     return repeats > 1 and bool(under_blanks) and all(under_blanks) and not re.search(r"\d", "".join(parts))
 
 
-def _names_ids(row: Row) -> bool:
-    return any(re.search(r"(\b|_)id$", cell, re.IGNORECASE) for cell in row)
+def _heads_ids(row: Row, below: list[Row]) -> bool:
+    """Whether a cell is the header of a column of ids. ID among other states is Idaho."""
+    return any(
+        re.search(r"(\b|_)id$", cell, re.IGNORECASE)
+        and (cell != "ID" or k == 0 or any(re.search(r"\d", "".join(other[k : k + 1])) for other in below))
+        for k, cell in enumerate(row)
+    )
+
+
+def _shared_shapes(row: Row, below: list[Row]) -> list[str]:
+    columns = zip_longest(*below, fillvalue="")
+    return [
+        _shape(cell)
+        for cell, others in zip(row, columns, strict=False)
+        if cell and _shape(cell) in map(_shape, others)
+    ]
 
 
 def _shape(cell: str) -> str:

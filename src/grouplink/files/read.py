@@ -5,7 +5,6 @@ import io
 import logging
 import re
 from collections import Counter
-from functools import reduce
 from itertools import islice, zip_longest
 from pathlib import Path
 
@@ -16,8 +15,10 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from grouplink.errors import InputError
-from grouplink.files.layout import HEAD_ROWS, first_table_row, footer_length, header_names, is_header
-from grouplink.files.text import LONGEST_CELL, TEXT, Grid, as_text, text_frame, trimmed
+from grouplink.files.cut import cut_table
+from grouplink.files.freereg import MARK, freereg_grid
+from grouplink.files.layout import HEAD_ROWS, first_table_row
+from grouplink.files.text import LONGEST_CELL, TEXT, Grid, as_text, check_expansion, trimmed
 
 log = logging.getLogger(__name__)
 
@@ -25,11 +26,18 @@ SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 SEPARATORS = ",;\t|"
 
 
-def read_table(path: str | Path, *, encoding: str | None = None, header: bool | None = None) -> pd.DataFrame:
+def read_table(
+    path: str | Path,
+    *,
+    encoding: str | None = None,
+    header: bool | None = None,
+    header_row: int | None = None,
+) -> pd.DataFrame:
     """Read a table as text. The index holds line numbers, and `attrs["source"]` the path.
 
     The separator, the encoding and the header row are found from the file. A file whose first row is data
-    gets the headers "column 1", "column 2" and so on; `header` settles that question instead.
+    gets the headers "column 1", "column 2" and so on; `header` settles that question instead. `header_row`
+    is the line of the header, or 0 if every line is a record.
     """
     path = Path(path)
     if not path.exists() or path.is_dir():
@@ -39,8 +47,12 @@ def read_table(path: str | Path, *, encoding: str | None = None, header: bool | 
     if path.suffix.lower() in SPREADSHEETS:
         from grouplink.files.sheets import spreadsheet_grid
 
-        return _table(spreadsheet_grid(path), path, header)
-    return _table(_csv_grid(read_text(path, encoding), path), path, header)
+        grid = spreadsheet_grid(path)
+        if header_row is None and grid[0][0][0].as_py() == MARK:
+            rows = zip(*(cells.to_pylist() for cells in grid[0]), strict=True)
+            grid = freereg_grid(enumerate(rows, 1), path)
+        return cut_table(grid, path, header, header_row)
+    return cut_table(_csv_grid(read_text(path, encoding), path, header_row), path, header, header_row)
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
@@ -51,7 +63,7 @@ def read_text(path: Path, encoding: str | None = None) -> str:
     try:
         data = path.read_bytes()
         if compression:
-            data = pa.input_stream(pa.py_buffer(data), compression).read()
+            data = _expanded(data, compression, path)
         if encoding:
             return data.decode(encoding).removeprefix("\ufeff")
     except (OSError, LookupError, UnicodeError) as error:
@@ -78,6 +90,16 @@ def read_text(path: Path, encoding: str | None = None) -> str:
     return text.removeprefix("\ufeff").removesuffix("\x1a")
 
 
+def _expanded(data: bytes, compression: str, path: Path) -> bytes:
+    packed, parts, size = pa.BufferReader(data), [], 0
+    stream = pa.CompressedInputStream(packed, compression)
+    while part := stream.read(1 << 23):
+        parts.append(part)
+        size += len(part)
+        check_expansion(size, packed.tell(), path)
+    return b"".join(parts)
+
+
 def _read_parquet(path: Path) -> pd.DataFrame:
     from pyarrow.parquet import ParquetFile
 
@@ -91,8 +113,13 @@ def _read_parquet(path: Path) -> pd.DataFrame:
     return frame
 
 
-def _csv_grid(text: str, path: Path) -> Grid:
+def _csv_grid(text: str, path: Path, header_row: int | None) -> Grid:
     csv.field_size_limit(max(csv.field_size_limit(), 2 * LONGEST_CELL))
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if header_row and header_row > 1:  # What stands above the header has no say.
+        *above, body = text.split("\n", header_row - 1)
+        text = "\n" * len(above) + body
     # Excel's hint. Blanking it keeps the line numbers.
     if text[:4].lower() == "sep=" and text[4:5] in tuple(SEPARATORS):
         separator, text = text[4:5], text[5:]
@@ -102,8 +129,10 @@ def _csv_grid(text: str, path: Path) -> Grid:
         separator = max(SEPARATORS, key=lambda choice: _regularity(text, choice))
     if not text or text.isspace():
         raise InputError(f"{path} is empty")
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if '"' in text:
+        text = _with_nicknames_quoted(text, separator)
+    if header_row is None and re.match(rf'\s*"?{re.escape(MARK)}\b', text):
+        return freereg_grid(zip(*_rows(text, separator, path), strict=False), path)
     if grid := _regular_grid(text, separator):
         return grid
     # Typed ditto marks would open and close a quotation, and swallow the rows between them.
@@ -112,11 +141,21 @@ def _csv_grid(text: str, path: Path) -> Grid:
         quoted, dittos = re.subn(rf'(?<![^{edge}\n]) ?" ?(?![^{edge}\n])', '""""', text)
         if dittos and (grid := _regular_grid(quoted, separator)):
             return grid
-    return _irregular_grid(text, separator, path)
+    return _irregular_grid(text, separator, path, header_row)
+
+
+def _with_nicknames_quoted(text: str, separator: str) -> str:
+    """A typed cell such as "Nan" Ann starts with a quotation mark that is part of it."""
+    edge = re.escape(separator) if separator != "\t" else r"\t"
+    nickname = rf'"[^"\n]+" *[^"\n {edge}][^\n{edge}]*'
+    if not pc.match_substring_regex(pa.scalar(text, TEXT), rf"(^|[\n{edge}]) *{nickname}").as_py():
+        return text
+    cell = rf'(?<![^\n{edge}]) *(?:"(?:[^"]|"")*+" *(?![^\n{edge}])|({nickname}))'
+    return re.sub(cell, lambda found: '"' + found[1].replace('"', '""') + '"' if found[1] else found[0], text)
 
 
 def _head(text: str, separator: str) -> list[list[str]]:
-    lines = io.StringIO(text[:LONGEST_CELL], newline="")
+    lines = io.StringIO(text[:LONGEST_CELL].lstrip("\n"), newline="")
     return list(islice(csv.reader(lines, delimiter=separator, skipinitialspace=True), HEAD_ROWS))
 
 
@@ -133,7 +172,8 @@ def _regular_grid(text: str, separator: str) -> Grid | None:
         return None
     names = [str(k) for k in range(max(widths))]
     # Titles are padded to the width of the table.
-    *titles, body = text.split("\n", widths.index(len(names)))
+    blank = len(text[:LONGEST_CELL]) - len(text[:LONGEST_CELL].lstrip("\n"))
+    *titles, body = text.split("\n", blank + widths.index(len(names)))
     if any(separator in title for title in titles):
         return None
     data = "".join([*(title + separator * (len(names) - 1) + "\n" for title in titles), body]).encode()
@@ -151,7 +191,8 @@ def _regular_grid(text: str, separator: str) -> Grid | None:
     return [trimmed(cells) for cells in table.columns], np.arange(1, len(table) + 1)
 
 
-def _irregular_grid(text: str, separator: str, path: Path) -> Grid:
+def _rows(text: str, separator: str, path: Path) -> tuple[list[int], list[tuple[str, ...]]]:
+    """The line on which each row starts, with the line after the last; and the rows."""
     # StringIO would take four times the memory.
     source = (line[0] for line in re.finditer(r".+\n?|\n", text))
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=True)
@@ -165,8 +206,14 @@ def _irregular_grid(text: str, separator: str, path: Path) -> Grid:
             f"{path}, line {lines[-1]}: a quotation mark is not closed or has text after it, "
             f"or a cell has more than {LONGEST_CELL:,} characters, which is the limit"
         ) from error
-    head = [[cell.strip() for cell in row] for row in rows[:HEAD_ROWS]]
-    top = first_table_row(head) if any(map(any, head)) else 0
+    return lines, rows
+
+
+def _irregular_grid(text: str, separator: str, path: Path, header_row: int | None) -> Grid:
+    lines, rows = _rows(text, separator, path)
+    start = next((k for k, row in enumerate(rows) if row), 0)
+    head = [[cell.strip() for cell in row] for row in rows[start : start + HEAD_ROWS]]
+    top = start + (first_table_row(head) if header_row is None and any(map(any, head)) else 0)
     width = len(rows[top])
     for row, line, following in zip(rows[top:], lines[top:], lines[top + 1 :], strict=False):
         spanned = separator.join(row).split("\n") if following > line + 1 and width > 2 else ()
@@ -188,38 +235,3 @@ def _irregular_grid(text: str, separator: str, path: Path) -> Grid:
         )
     columns = islice(zip_longest(*rows, fillvalue=""), width)
     return [trimmed(pa.array(cells, TEXT)) for cells in columns], np.array(lines[:-1])
-
-
-def _table(grid: Grid, path: Path, header: bool | None) -> pd.DataFrame:
-    """Cut the table out of the grid."""
-    columns, lines = grid
-    filled = [pc.not_equal(cells, "") for cells in columns]
-    used = [k for k, mask in enumerate(filled) if pc.any(mask).as_py()]
-    if not used:
-        raise InputError(f"{path} is empty")
-    columns, keep = [columns[k] for k in used], reduce(pc.or_, filled).to_numpy().copy()
-
-    def rows(start: int, count: int) -> list[list[str]]:
-        return [list(row) for row in zip(*(c.slice(start, count).to_pylist() for c in columns), strict=True)]
-
-    start = int(keep.argmax())
-    head = rows(start, HEAD_ROWS)
-    top, blank = first_table_row(head), [""] * len(columns)
-    if header is None:
-        header = is_header(head[top], head[top + 1 :])
-    if top:
-        log.info("%s: the table starts on line %d", path, lines[start + top])
-    if header:  # This drops the header itself, and its repeats where files or pages were joined.
-        repeats = reduce(pc.and_, (pc.equal(c, name) for c, name in zip(columns, head[top], strict=True)))
-        keep &= ~repeats.to_numpy()
-    keep[: start + top] = False
-    end = len(keep) - int(keep[::-1].argmax())
-    tail = rows(max(start + top + 1, end - 6), min(6, max(0, end - start - top - 1)))
-    if footer := footer_length(tail):
-        log.info("%s: leaving out the totals or notes from line %d on", path, lines[end - footer])
-        keep[end - footer :] = False
-    names = header_names(head[top] if header else blank, head[top - 1] if top else blank)
-    first, count = int(keep.argmax()), int(keep.sum())
-    unbroken = keep[first : first + count].all()
-    columns = [cells.slice(first, count) if unbroken else cells.filter(keep) for cells in columns]
-    return text_frame(names, columns, lines[keep], str(path))

@@ -2,6 +2,8 @@
 
 import datetime
 import logging
+import re
+import zipfile
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +13,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from grouplink.errors import InputError
 from grouplink.files.layout import HEAD_ROWS, first_table_row
-from grouplink.files.text import TEXT, Grid, cell_text, header_key, trimmed
+from grouplink.files.text import TEXT, Grid, cell_text, check_expansion, header_key, trimmed
 
 log = logging.getLogger(__name__)
 
@@ -20,10 +22,13 @@ def spreadsheet_grid(path: Path) -> Grid:
     """The longest visible sheet."""
     merges = path.suffix.lower() != ".ods"
     try:
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                check_expansion(sum(part.file_size for part in archive.infolist()), path.stat().st_size, path)
         book = CalamineWorkbook.from_path(path)
         names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         sheets = [book.get_sheet_by_name(name, load_merged_cells=merges) for name in names]
-    except (CalamineError, OSError) as error:
+    except (CalamineError, OSError, zipfile.BadZipFile) as error:
         raise InputError(f"cannot read {path} as a spreadsheet: {error}") from error
     sheets = sorted((s for s in sheets if s.height), key=lambda s: (s.width < 2, -s.height))
     if not sheets:
@@ -65,8 +70,11 @@ def _restore_early_dates(rows: list[list[Any]], path: Path, name: str) -> None:
     from openpyxl import load_workbook
 
     with path.open("rb") as file:
-        sheet = load_workbook(file, read_only=True, data_only=True)[name]
-        for row, values in zip(rows, sheet.iter_rows(1, len(rows), 1, len(rows[0]), True), strict=False):
-            row[:] = [
-                value if cell == datetime.time() else cell for cell, value in zip(row, values, strict=True)
-            ]
+        book = load_workbook(file, read_only=True, data_only=True)
+        for row, cells in zip(rows, book[name].iter_rows(1, len(rows), 1, len(rows[0])), strict=False):
+            for k in (k for k, value in enumerate(row) if value == datetime.time()):
+                # Where days count from 1904, only the format tells its first day from midnight.
+                dated = book.epoch.year == 1904 and re.search(
+                    r"[dy]", cells[k].number_format or "", re.IGNORECASE
+                )
+                row[k] = book.epoch if dated and cells[k].value == datetime.time() else cells[k].value

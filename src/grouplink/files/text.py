@@ -14,6 +14,7 @@ from grouplink.errors import InputError, unknown_name
 
 TEXT = pa.large_string()
 LONGEST_CELL = 100_000
+_MOST_EXPANSION, _SMALL_FILE = 100, 64 << 20  # Tables of records shrink to a fifth or a tenth.
 Grid = tuple[list[pa.ChunkedArray], np.ndarray]  # the cells by column, and each row's line number
 
 
@@ -53,6 +54,15 @@ def text_frame(
                 "which is the limit: shorten it, or leave the column out"
             )
     return frame
+
+
+def check_expansion(size: int, compressed: int, path: object) -> None:
+    """Refuse a small file that would fill the memory."""
+    if size > max(_SMALL_FILE, _MOST_EXPANSION * compressed):
+        raise InputError(
+            f"{path} expands to more than {_MOST_EXPANSION} times its size, which is the limit: "
+            "if it is a table of records, save it as uncompressed text"
+        )
 
 
 def to_arrow_text(values: pd.Series) -> pa.Array | pa.ChunkedArray:

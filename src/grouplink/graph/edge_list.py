@@ -1,5 +1,7 @@
 """A graph from anyone's table of edges."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -29,6 +31,12 @@ def read_edges(edges: pd.DataFrame, ids: pd.Index | None = None) -> tuple[Graph,
         )
     left, right = id_pairs(edges.drop(columns=[header] if header else []))
     header = header or next(name for name in edges.columns if name not in (left.name, right.name))
+
+    if re.search(r"dist|dissim|diff|cost", header, re.IGNORECASE):
+        raise InputError(
+            f"{source_of(edges)}: {header!r} looks like a distance, but high values link: "
+            "give a similarity from 0 to 1, such as 1 minus the distance, under the header 'similarity'"
+        )
 
     # Ids and similarities repeat, so each is read once.
     (a, lefts), (b, rights), (codes, numbers) = in_threads(pd.factorize, (left, right, edges[header]))

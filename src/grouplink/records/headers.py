@@ -114,7 +114,9 @@ def _by_values(found: Meaning, values: pd.Series) -> Meaning:
         return found._replace(field="", unknown=found.unknown + 1)
     if found.field in NAME_FIELDS and found.unknown and contents.holds_numbers(values):  # "last seen"
         return found._replace(field="")
-    if found.event and found.field in ("", "dead"):
+    if found.field == "dead" and contents.holds_days(values):
+        return found._replace(event="death", field="date")
+    if found.event and not found.field:
         if contents.holds_numbers(values, empty=True):
             return found._replace(field="date")
         if found.event == "birth" and found.who in ("mother", "wife", "bride") and not found.unknown:
@@ -155,7 +157,7 @@ def _combined(concepts: list[str]) -> Meaning:
     unknown = concepts.count("")
     if who and not field and not unknown:
         if event == "death" or ("deceased" in present and who != "deceased"):
-            field = "dead"
+            event, field = "", "dead"
         elif not event:
             field = "name"
     if field == "paperwork" or (event == "registration" and field in ("", "name")):

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from grouplink.errors import InputError, Option
 from grouplink.files.text import find_column, require_column, source_of, where
 from grouplink.records import roles
+from grouplink.records.fingerprints import check_order
 from grouplink.records.prepare import checked_ids, record_ids
 from grouplink.records.text import MISSING_WORDS
 
@@ -24,6 +25,7 @@ _UNLABELLED = [
     *(w for word in MISSING_WORDS for w in (word, word.upper(), word[0].upper() + word[1:])),
 ]
 _PREDICTED = re.compile(r"^pred|predict|cluster|^(group|link|linked)([ _]?id)?$", re.IGNORECASE)
+_THRESHOLD = r"(cluster\D*)?-?\d[\d._,]*|cluster_mw_(minus_)?inf"
 _PAIRS = (
     ("record_id_l", "record_id_r"),
     ("unique_id_l", "unique_id_r"),
@@ -66,7 +68,11 @@ def predictions(frame: pd.DataFrame) -> dict[str, pd.Series]:
 def with_ids_of(frame: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
     """A table with no known header for its ids, with the column that holds the other's named record_id."""
     theirs = find_column(other, *roles.IDS)
-    if not theirs or len(frame.columns) < 3 or find_column(frame, *roles.IDS):
+    if not theirs or find_column(frame, *roles.IDS):
+        return frame
+    if len(frame.columns) < 3:
+        if not roles.named_roles(frame, {}).get("record_id"):
+            check_order(frame, other)
         return frame
     ids, own = pd.Index(other[theirs].array), record_ids(frame)
     for header, cells in () if own.equals(ids) else frame.items():
@@ -78,7 +84,7 @@ def with_ids_of(frame: pd.DataFrame, other: pd.DataFrame) -> pd.DataFrame:
                     f"{source_of(frame)}: give that a column called record_id"
                 )
             return frame.assign(record_id=cells)
-    if not roles.find_roles(frame, {}).get("record_id"):
+    if not roles.named_roles(frame, {}).get("record_id") and not check_order(frame, other):
         log.info(
             "%s has no ids, so its rows must be in the order in which they were linked", source_of(frame)
         )
@@ -133,8 +139,8 @@ def _label_columns(frame: pd.DataFrame, truth: bool) -> list[str]:
     true = find_column(frame, *roles.TRUTHS)
     if len(headers) == 2:
         return [true] if true else others
-    # A column per threshold: ours are called 0.7 and so on, and Splink's cluster_0_7.
-    if thresholds := [header for header in others if re.fullmatch(r"(cluster\D*)?-?\d[\d._,]*", header)]:
+    # A column per threshold: ours are called 0.7 and so on, and Splink's cluster_p_0_7 or cluster_mw_-5.
+    if thresholds := [header for header in others if re.fullmatch(_THRESHOLD, header)]:
         return thresholds
     if truth or not true:
         return [require_column(frame, "family_id" if truth else "cluster_id")]

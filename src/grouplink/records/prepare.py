@@ -17,7 +17,7 @@ from grouplink.records.register import Register
 from grouplink.records.text import MISSING_WORDS, encode
 from grouplink.records.types import FIRST_DAY, Column, Dates, Records
 
-_NEVER_COMPARED = {header_key(name) for name in (*roles.IDS, "identifier", *roles.TRUTHS, "input_cluster_id")}
+_NEVER_COMPARED = {header_key(name) for name in (*roles.IDS, *roles.TRUTHS, "input_cluster_id")}
 
 
 @dataclass(frozen=True)
@@ -57,6 +57,8 @@ def _attributes(register: Register, schema: Schema) -> dict[str, tuple[str, ...]
     taken = {found.get("record_id"), found.get("family_id")}.union(*sources.values())
     if find_column(frame, "alternative_cluster_id"):
         taken |= {*roles.LINK_OUTPUTS, "decided", roles.FINGERPRINT}
+    if (header := find_column(frame, "identifier")) and frame[header].is_unique:
+        taken.add(header)
     others = [h for h in frame.columns if h not in taken and header_key(h) not in _NEVER_COMPARED]
     return sources | {h: (h,) for h in others if h not in sources and h not in schema.columns}
 
