@@ -274,3 +274,77 @@ def test_find_column():
     assert find_column(frame, "father_first") is None
     with pytest.raises(InputError, match="both 'ID' and"):
         find_column(frame, "id")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "company,town,state\nAcme,Reno,NV\nBeta,Salem,OR\n\nGamma,Boise,ID\nDelta,Provo,UT\n",
+        "id,company,phone\n1,Shell,123\n2,BP,124\n3,Total,125\n",
+        "company,phone\nShell,123\nBP,124\nTotal,125\n",
+        "name,town,phone\nAnn Ross,Uig,123\nJohn Bain,Uig,124\n\nLudwig van Beethoven,,\n",
+        'id,name,note\n1,"Nan" Ann,x\n2,Ann "Nan" Bain,y\n',
+    ],
+)
+def test_rows_that_could_be_records_are_kept_as_typed(read, text):
+    assert cells(read(text)) == [line.split(",") for line in text.splitlines() if line]
+
+
+def test_a_nickname_among_real_quotations(read):
+    frame = read('name,note\n"Nan" Ann,"a,""b"" c"\n"""Peg"" Ross","x"\n')
+    assert cells(frame)[1:] == [['"Nan" Ann', 'a,"b" c'], ['"Peg" Ross', "x"]]
+
+
+def test_a_total_that_adds_up_is_left_out(read):
+    assert len(read("town,births\nUig,12\nPortree,30\nTotal,42\n")) == 2
+
+
+def test_a_first_row_with_a_date_is_a_record(read):
+    assert len(read("4 Mar 1861,Ann,Neil,Flora,Bain\n9 Mar 1862,Kate,John,Mary,Ross\n")) == 2
+
+
+def test_the_header_row_can_be_given(read):
+    text = "7,1861-03-04,Ann\n8,1862-03-04,Bob\n\nid,born,name\n9,1863-03-04,Cy\n"
+    with pytest.raises(InputError, match=r"line 1 could be a record.*header_row"):
+        read(text)
+    assert read(text, header_row=4).to_dict("index") == {5: {"id": "9", "born": "1863-03-04", "name": "Cy"}}
+    assert len(read("Ann,Uig\nBob,Portree\n", header_row=0)) == 2
+    assert list(read('A "title; of; sorts\n' * 80 + "a,b\n1,2\n", header_row=81)) == ["a", "b"]
+    with pytest.raises(InputError, match="nothing on line 3"):
+        read("a,b\n1,2\n", header_row=3)
+
+
+def test_files_pasted_together(read):
+    first = "id,father,mother\n1,John,Ann\n"
+    assert len(read(first + "\ufeffID,Father,Mother\n2,Neil,Kate\n")) == 2
+    with pytest.raises(InputError, match="line 3 is a second header"):
+        read(first + "id,mother,father\n2,Kate,Neil\n")
+
+
+def test_freereg(read):
+    top = "+INFO,a@example.org,password,SEQUENCED,BAPTISMS\n#,CCC,A Transcriber\n"
+    frame = read(top + "WIL,Uig,St Agnes,1,,28 Mar 1780,Neil,M,John,Ann,BAIN\n+LDS,,\n")
+    assert frame.loc[3, ["baptism_date", "mother_first", "father_last"]].tolist() == [
+        "28 Mar 1780",
+        "Ann",
+        "BAIN",
+    ]
+    frame = read(top + "#,DEF\nbaptism_date,father_surname\n28 Mar 1780,BAIN\n")
+    assert cells(frame) == [["baptism_date", "father_surname"], ["28 Mar 1780", "BAIN"]]
+
+
+def test_a_small_file_that_expands_without_end_is_refused(read):
+    with pytest.raises(InputError, match="more than 100 times its size"):
+        read(gzip.compress(b"1,Ann\n" * 1_000_000) * 300, "t.csv.gz")
+
+
+def test_the_first_day_of_a_1904_workbook(tmp_path):
+    book = openpyxl.Workbook()
+    book.epoch = datetime.datetime(1904, 1, 1)
+    for row in (["born", "at"], *([datetime.date(1904, 1, day), datetime.time()] for day in (1, 2))):
+        book.active.append(row)
+    book.save(tmp_path / "t.xlsx")
+    assert cells(read_table(tmp_path / "t.xlsx"))[1:] == [
+        ["1904-01-01", "00:00:00"],
+        ["1904-01-02", "00:00:00"],
+    ]

@@ -14,8 +14,9 @@ from grouplink.evaluation.categories import Mapping
 from grouplink.evaluation.measures import EVERY_MEASURE, TIE_BREAKING
 from grouplink.files.read import read_table
 from grouplink.files.text import as_text, find_column, text_frame, to_arrow_text, trimmed
-from grouplink.records.memberships import id_pairs, membership, predictions, with_ids_of
+from grouplink.records.memberships import membership, predictions, with_ids_of
 from grouplink.records.roles import LINK_OUTPUTS, TRUTHS
+from grouplink.records.verdicts import linked_pairs
 
 Source: TypeAlias = pd.DataFrame | pd.Series | pd.MultiIndex | Path | str
 Sources: TypeAlias = Source | list[Source] | dict[str, Source]
@@ -111,7 +112,7 @@ def align(
 
     def read(k: int) -> dict[str, Clustering]:
         if (predicted_pairs if k else truth_pairs) or _is_pairs(inputs[k]):
-            return {"": Pairs(*id_pairs(tables[k]))}
+            return {"": Pairs(*linked_pairs(tables[k], tables[0 if k else 1]))}
         table = with_ids_of(tables[k], tables[0 if k else 1])
         try:
             if k and not column:

@@ -12,11 +12,12 @@ from typing import get_args
 import pandas as pd
 import yaml
 
-from grouplink.errors import InputError
+from grouplink.errors import InputError, message
 from grouplink.files.text import as_text, header_key, source_of
 from grouplink.records import roles
 from grouplink.records.date_text import DateOrder
 from grouplink.records.dates import AmbiguousDates
+from grouplink.records.kind import table_kind
 from grouplink.records.prepare import Schema, attributes, prepare, record_ids
 from grouplink.records.text import normalise
 from grouplink.records.types import MISSING, Records
@@ -48,6 +49,11 @@ def init(records: pd.DataFrame, path: str | Path | None = None) -> str:
         f"# For {len(frame):,} records. Look at each line marked CHECK, and correct it if it is wrong.",
         f"name: {_yaml(name)}",
         f"records: {_yaml(path.as_posix())}",
+        *(
+            f"{key}: {_yaml(records.attrs[key])}"
+            for key in ("encoding", "header_row")
+            if key in records.attrs
+        ),
         "",
         '# role: the header of its column, or "" if there is none',
         "columns:" if found else "columns: {}",
@@ -69,6 +75,11 @@ def init(records: pd.DataFrame, path: str | Path | None = None) -> str:
             "attribute_sets:",
             f"  all: {_yaml(filled)}",
         ]
+    try:
+        table_kind(frame, schema)
+    except InputError as error:
+        log.warning("Check the columns: %s", doubt := message(error, "config"))
+        lines += ["", *textwrap.wrap(f"CHECK: {doubt}", 110, initial_indent="# ", subsequent_indent="#   ")]
     if schema.date_order:
         doubt = "the dates do not show whether it is day_first or month_first"
         lines += ["", f"date_order: {schema.date_order}{_check('date_order', doubt)}"]

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from grouplink.cli.options import HeaderRow
 from grouplink.errors import InputError
 
 
@@ -14,6 +15,8 @@ def init(
         Path | None,
         typer.Option("--output", "-o", help="The config to write. [default: RECORDS' name, as .yaml]"),
     ] = None,
+    header_row: HeaderRow = None,
+    encoding: Annotated[str | None, typer.Option(help="The file's encoding, such as cp1251.")] = None,
 ) -> None:
     """Write a config that gives a table's columns their likely roles."""
     from grouplink.api.init import init as propose
@@ -26,7 +29,7 @@ def init(
     check_output(config, records, extensions=(".yaml", ".yml"))
     nearby = records.resolve().is_relative_to(config.resolve().parent.parent)
     path = os.path.relpath(records.resolve(), config.resolve().parent) if nearby else records.resolve()
-    text = propose(read_table(records), path)
+    text = propose(read_table(records, encoding=encoding, header_row=header_row), path)
     with atomic(config) as partial:
         partial.write_text(text, encoding="utf-8")
     logging.getLogger(__name__).info(

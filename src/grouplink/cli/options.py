@@ -8,12 +8,18 @@ import typer
 from grouplink.errors import InputError
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from grouplink.config.births import Config
 
 ConfigFile = Annotated[Path | None, typer.Option("--config", help="A config, such as `init` writes.")]
 Columns = Annotated[
     list[str] | None,
     typer.Option("--column", metavar="ROLE=NAME", help="The header for a role, as in mother_last=Surname."),
+]
+HeaderRow = Annotated[
+    int | None,
+    typer.Option(min=0, metavar="LINE", help="The line of the records' header; 0 if they have none."),
 ]
 
 
@@ -26,6 +32,15 @@ def config_and_encoding(path: Path | None) -> tuple["Config | None", str | None]
     if not isinstance(config := load_config(path), Config):
         raise InputError(f"{path} is for the experiment {config.experiment}, not for a register")
     return config, config.encoding
+
+
+def read_records(path: Path, config: "Config | None", header_row: int | None = None) -> "pd.DataFrame":
+    """The table of records, read as the config and --header-row say."""
+    from grouplink.files.read import read_table
+
+    if config and header_row is None:
+        header_row = config.header_row
+    return read_table(path, encoding=config.encoding if config else None, header_row=header_row)
 
 
 def column_roles(assignments: list[str] | None) -> dict[str, str]:

@@ -61,6 +61,7 @@ class Config(Experiment):
     records: File | None = None
     rows: Count = 17_613
     columns: dict[str, str] = Field(default_factory=dict)
+    header_row: NonNegativeInt | None = None
     missing: Annotated[tuple[str, ...], OneOrMore] = DEFAULT_SCHEMA.missing
     date_order: DateOrder | None = DEFAULT_SCHEMA.date_order
     baptism_days: int = DEFAULT_SCHEMA.baptism_days

@@ -39,7 +39,7 @@ def cut_table(grid: Grid, path: Path, header: bool | None, header_row: int | Non
         raise InputError(f"{path} has nothing on line {header_row}: correct ", Option("header_row"))
     keep[: top + header] = False
     names = _rows(columns, top, 1)[0] if header else blank
-    if header:
+    if any(map(str.isalpha, "".join(names))):
         _drop_repeated_headers(columns, names, keep, lines, path)
     if keep.any():
         _drop_footer(columns, keep, lines, path)

@@ -51,8 +51,12 @@ def read_table(
         if header_row is None and grid[0][0][0].as_py() == MARK:
             rows = zip(*(cells.to_pylist() for cells in grid[0]), strict=True)
             grid = freereg_grid(enumerate(rows, 1), path)
-        return cut_table(grid, path, header, header_row)
-    return cut_table(_csv_grid(read_text(path, encoding), path, header_row), path, header, header_row)
+    else:
+        grid = _csv_grid(read_text(path, encoding), path, header_row)
+    table = cut_table(grid, path, header, header_row)
+    given = {"encoding": encoding, "header_row": header_row}
+    table.attrs |= {key: value for key, value in given.items() if value is not None}
+    return table
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
@@ -119,7 +123,8 @@ def _csv_grid(text: str, path: Path, header_row: int | None) -> Grid:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if header_row and header_row > 1:  # What stands above the header has no say.
         *above, body = text.split("\n", header_row - 1)
-        text = "\n" * len(above) + body
+        if len(above) == header_row - 1 and body.strip():
+            text = "\n" * len(above) + body
     # Excel's hint. Blanking it keeps the line numbers.
     if text[:4].lower() == "sep=" and text[4:5] in tuple(SEPARATORS):
         separator, text = text[4:5], text[5:]

@@ -91,7 +91,7 @@ def _span(tokens: list[str], unit: str) -> tuple[float, float] | None:
             )
         elif token[0].isdigit() or token in _numbers():
             number = Fraction(_numbers().get(token) or token.replace(",", "."))
-            if count is not None and not (number < 1 and count.denominator == 1):
+            if count is not None and not (0 < number < 1 and count.denominator == 1):
                 return None
             count = number + (count or 0)
         elif token in _kind("half") and (count is not None or not latest or following in _units()):

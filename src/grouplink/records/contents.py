@@ -6,6 +6,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from grouplink.records import names
+from grouplink.records.couples import halves
 from grouplink.records.date_text import read_date
 from grouplink.records.text import is_missing
 
@@ -72,7 +73,7 @@ def holds_whole_names(values: pd.Series) -> bool:
 
 
 def holds_couples(values: pd.Series) -> bool:
-    return share(values, lambda cell: all(names.partners(cell))) > 0.4
+    return share(values, lambda cell: all(halves(cell))) > 0.4
 
 
 def sex_of_names(values: pd.Series) -> str:

@@ -7,9 +7,11 @@ import pandas as pd
 
 from grouplink.errors import InputError, Option
 from grouplink.files.text import source_of
-from grouplink.records import contents, names, roles
+from grouplink.records import contents, roles
+from grouplink.records.couples import is_man_and_woman, split_couples
 from grouplink.records.date_text import read_date
 from grouplink.records.headers import NAME_FIELDS, Meaning, meanings
+from grouplink.records.names import have_surnames
 from grouplink.records.prepare import DEFAULT_SCHEMA, Schema, attributes
 
 Kind = Literal["births", "other"]
@@ -126,24 +128,22 @@ def _check_complete(
 
 
 def _has_surnames(frame: pd.DataFrame, sources: Mapping[str, tuple[str, ...]]) -> bool:
-    for parent in ("father", "mother"):
+    """Whether a parent has a column of surnames, or whole names rather than forenames alone."""
+    for side, parent in enumerate(("father", "mother")):
         for header in sources.get(f"{parent}_last", ()):
-            cells = frame[header]
             if header not in sources.get(f"{parent}_first", ()):
                 return True
-            if contents.holds_whole_names(cells) and not contents.holds_couples(cells):
-                return True
-            if (
-                contents.share(cells, lambda couple: any(" " in name for name in names.partners(couple)))
-                > 0.6
-            ):
+            cells = contents.sample(frame[header])
+            if contents.holds_couples(frame[header]):
+                cells = [pair[side] for pair in split_couples(cells).values()]
+            if have_surnames(cells):
                 return True
     return False
 
 
 def _could_name(said: Meaning, values: pd.Series) -> bool:
     open_ended = not said.field or (said.field in NAME_FIELDS and (said.unknown or said.who))
-    return bool(open_ended) and contents.holds_words(values)
+    return bool(open_ended) and (contents.holds_words(values) or contents.holds_forenames(values))
 
 
 def _likely_parents(frame: pd.DataFrame, unused: Mapping[str, Meaning]) -> dict[str, str]:
@@ -151,16 +151,12 @@ def _likely_parents(frame: pd.DataFrame, unused: Mapping[str, Meaning]) -> dict[
     likely: dict[str, str] = {}
     for header in (header for header, said in unused.items() if _could_name(said, frame[header])):
         values = frame[header]
-        if contents.holds_couples(values) and contents.share(values, _is_man_and_woman) > 0.2:
+        if contents.holds_couples(values) and contents.share(values, is_man_and_woman) > 0.2:
             return likely if len(likely) > 1 else {"parents": header}
         parent = {"m": "father", "f": "mother"}.get(contents.sex_of_names(values))
         if parent and not any(role.startswith(parent) for role in likely):
             likely[f"{parent}_{'name' if contents.holds_whole_names(values) else 'first'}"] = header
     return likely
-
-
-def _is_man_and_woman(couple: str) -> bool:
-    return [names.sex_of(name) for name in names.partners(couple)] == ["m", "f"]
 
 
 def _why_a_register(frame: pd.DataFrame, said: Mapping[str, Meaning], guesses: Mapping[str, str]) -> str:

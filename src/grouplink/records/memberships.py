@@ -25,7 +25,7 @@ _UNLABELLED = [
     *(w for word in MISSING_WORDS for w in (word, word.upper(), word[0].upper() + word[1:])),
 ]
 _PREDICTED = re.compile(r"^pred|predict|cluster|^(group|link|linked)([ _]?id)?$", re.IGNORECASE)
-_THRESHOLD = r"(cluster\D*)?-?\d[\d._,]*|cluster_mw_(minus_)?inf"
+_THRESHOLD = r"(cluster\D*|mw_)?-?\d[\d._,]*|cluster_mw_(minus_)?inf"
 _PAIRS = (
     ("record_id_l", "record_id_r"),
     ("unique_id_l", "unique_id_r"),

@@ -9,6 +9,7 @@ from grouplink.records.text import MISSING_SET, is_missing, normalise
 from grouplink.records.vocabulary import entries, words
 
 _BRACKETS = re.compile(r"\([^()]*\)|\[([^\[\]]*)\]")
+_MAIDEN = re.compile(r"^([^(),]+) \((\w+)\) \w+$")
 _REMARK = re.compile(r"[,;]")
 _plain = lru_cache(1 << 16)(normalise)
 
@@ -19,7 +20,7 @@ def _known(*kinds: str) -> frozenset[str]:
 
 
 @cache
-def _any_of(kind: str) -> str:
+def any_of(kind: str) -> str:
     """A pattern for the words of a kind, with or without their accents."""
     forms = {*words("names", kind), *_known(kind)}
     return "|".join(map(re.escape, sorted(forms, key=lambda form: (-len(form), form))))
@@ -44,6 +45,7 @@ def cleaned(name: str, missing: Collection[str] = MISSING_SET) -> str:
             else brackets[0]
         )
 
+    name = re.sub(rf"\((?=(?:{any_of('nee')})\b[.: ]+\w)([^()]*)\)", r"\1", name)
     parts = (_BRACKETS.sub(restored, name).strip() or name.strip("()")).split()
     while len(parts) > 1 and _plain(parts[0]) in _known("title") - _known("particle"):
         del parts[0]
@@ -96,7 +98,7 @@ def split_names(names: Iterable[str], missing: Collection[str] = MISSING_SET) ->
     >>> list(split_names(["Mary Ann Bain", "Bain, Ann", "Eva van der Kar", "Mary", "not known"]).values())
     [('Mary Ann', 'Bain'), ('Ann', 'Bain'), ('Eva', 'van der Kar'), ('Mary', ''), ('', '')]
     """
-    clean = {name: cleaned(name, missing) for name in names}
+    clean = {name: cleaned(_MAIDEN.sub(_as_born, name), missing) for name in names}
     split = [parts for name in clean.values() if "," not in name and (parts := _plain(name).split())]
     backwards = _surname_first([parts for parts in split if len(parts) > 1], len(split))
     starts = Counter(parts[-1 if backwards else 0] for parts in split)
@@ -108,13 +110,19 @@ def split_names(names: Iterable[str], missing: Collection[str] = MISSING_SET) ->
     }
 
 
+def _as_born(found: re.Match[str]) -> str:
+    """In "Ann (Bain) Ross", the brackets hold her maiden name."""
+    is_surname = found[2][0].isupper() and _plain(found[2]) not in _known("male", "female", "remark")
+    return f"{found[1]} nee {found[2]}" if is_surname and not is_missing(found[2]) else found[0]
+
+
 def _surname_first(split: list[list[str]], total: int) -> bool:
     first, second = (sum(parts[k] in _known("male", "female") for parts in split) for k in (0, 1))
     return second > 2 * first + 1 and second > total / 4
 
 
 def _split(name: str, forenames: Collection[str], whole: bool, backwards: bool) -> tuple[str, str]:
-    name, *maiden = re.split(rf"[ ,]+(?:{_any_of('nee')})\b[.: ]+(?=\w)", name, maxsplit=1)
+    name, *maiden = re.split(rf"[ ,]+(?:{any_of('nee')})\b[.: ]+(?=\w)", name, maxsplit=1)
     before, after, *_ = *(part.strip() for part in _REMARK.split(name)), "", ""
     parts = before.split()
     known = [_plain(part) in forenames or len(_plain(part)) < 2 for part in parts]
@@ -147,46 +155,6 @@ def _is_forenames(after: str, forenames: Collection[str], before: str) -> bool:
     if others[0] not in forenames:
         return after[0].isupper() or before[0].islower()
     return theirs[0] in forenames
-
-
-def partners(couple: str) -> tuple[str, str]:
-    """The father's name and the mother's, from one cell. A name alone is hers, unless it is a man's.
-
-    >>> [partners(text) for text in ("John Abel ux. Ann", "Abel, John, wife Ann", "Ann & John", "Flora")]
-    [('John Abel', 'Ann'), ('Abel, John', 'Ann'), ('John', 'Ann'), ('', 'Flora')]
-    """
-    couple = re.sub(r"^\w+s: ", "", couple)
-    for joint in _joints():
-        found = [m for m in joint.finditer(couple) if m.end() < len(couple) and not _is_initial(m[0])]
-        # "y" also joins two surnames, so the joint before a woman's name is the likeliest.
-        if match := next((m for m in found if sex_of(couple[m.end() :]) == "f"), found[0] if found else None):
-            his, hers = couple[: match.start()], _joints()[0].split(couple[match.end() :])[0]
-            break
-    else:
-        his, _, hers = couple.rpartition(",")
-        if sex_of(his) != "m" or sex_of(hers) != "f":
-            alone = _joints()[0].split(couple)
-            his, hers = (alone[0], "") if sex_of(couple) == "m" or len(alone) > 1 else ("", couple)
-    return in_order(his.strip(" ,;:"), hers.strip(" ,;:"))
-
-
-def in_order(his: str, hers: str) -> tuple[str, str]:
-    """Two parents, exchanged if their forenames say that they stand the wrong way round."""
-    sexes = sex_of(his), sex_of(hers)
-    return (hers, his) if sexes == ("f", "m") or (sexes[0] == "f" and not hers) else (his, hers)
-
-
-def _is_initial(joint: str) -> bool:
-    return bool(re.fullmatch(r"[A-Z]\.?", joint.strip()))
-
-
-@cache
-def _joints() -> list[re.Pattern[str]]:
-    """What stands between two parents, the surest first."""
-    both = rf"(?:[&+/]|(?<!\w)(?:{_any_of('and')})(?= ))"
-    wife = rf"(?<!\w)(?!(?-i:W\b))(?:{_any_of('wife')})(?![\w'’]| of )[.:/ ]*"
-    patterns = (rf"(?:{both} *)?(?:{wife})+", r" *[&+] *", rf" (?:{_any_of('and')}) ", r" *[/;\n] *| [-–x] ")
-    return [re.compile(pattern, re.IGNORECASE) for pattern in patterns]
 
 
 def from_patronymic(patronymic: str) -> str:

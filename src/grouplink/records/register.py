@@ -10,6 +10,7 @@ import pandas as pd
 from grouplink.records import contents, names, roles
 from grouplink.records.ages import read_age, read_ages
 from grouplink.records.categories import read_sexes
+from grouplink.records.couples import in_order, split_couples
 from grouplink.records.date_text import DateOrder, iso_day
 from grouplink.records.dates import by_record, encode_dates, joined_date
 from grouplink.records.headers import meaning
@@ -28,6 +29,7 @@ class Register:
     ) -> None:
         self.frame, self.found, self.missing, self.order = frame, found, missing_set(missing), order
         self._columns: dict[str, Column] = {}
+        self._surname_apart = bool(self._has("father_last", "child_last"))
         wanted = ("birth_date", "baptism_date", *roles.OF_THE_FAMILY, *roles.SHOWN)
         self._made_from = {role: parts for role in wanted if (parts := self._parts(role))}
         self.sources = {role: tuple(found[part] for part in parts) for role, parts in self._made_from.items()}
@@ -108,11 +110,7 @@ class Register:
         if source.endswith("_name") or source == "parents":
             codes, texts = distinct_values(self._couples[_PARENTS.index(who)], self.missing)
             split = names.split_names(texts, self.missing)
-            if (
-                role == "father_first"
-                and self._has("father_last", "child_last")
-                and not names.have_surnames(texts)
-            ):
+            if role == "father_first" and self._surname_apart and not names.have_surnames(texts):
                 return sorted_column(codes, [normalise(" ".join(split[text])) for text in texts])
             return sorted_column(codes, [normalise(split[text][part == "last"]) for text in texts])
         form = (
@@ -128,7 +126,9 @@ class Register:
         if f"{who}_name" in self.found:
             return self._cells(f"{who}_name")
         couples = contents.sample(self._cells("parents"))
-        return pd.Series([his for his, _ in _parted(couples).values()], dtype="string")
+        return pd.Series(
+            [his for his, _ in split_couples(couples, self._surname_apart).values()], dtype="string"
+        )
 
     @cached_property
     def _couples(self) -> list[pd.Series]:
@@ -136,13 +136,15 @@ class Register:
         own = [self._cells(role) if role in self.found else None for role in ("father_name", "mother_name")]
         if "parents" in self.found:
             cells = self._cells("parents")
-            parted = _parted(text for text in cells.unique() if names.cleaned(text, self.missing))
+            parted = split_couples(
+                [text for text in cells.unique() if names.cleaned(text, self.missing)], self._surname_apart
+            )
             sides = [cells.map({text: pair[k] for text, pair in parted.items()}).fillna("") for k in (0, 1)]
             return [side if given is None else given for given, side in zip(own, sides, strict=True)]
         his, hers = own
         if his is not None and hers is not None and meaning(str(his.name)).who == "parents":
             # A mother who stands alone is written in the first column.
-            ordered = list(zip(*map(cache(names.in_order), his, hers), strict=True))
+            ordered = list(zip(*map(cache(in_order), his, hers), strict=True))
             return [
                 pd.Series(side, his.index, name=given.name)
                 for side, given in zip(ordered, (his, hers), strict=True)
@@ -199,19 +201,6 @@ class Register:
 def _named_like(source: pd.Series, values: pd.Series) -> pd.Series:
     values.name, values.attrs = source.name, source.attrs
     return values
-
-
-def _parted(couples: Iterable[str]) -> dict[str, tuple[str, str]]:
-    """Each couple's two names. Where the custom is "John & Ann Bain", the surname is his."""
-    parted = {couple: names.partners(couple) for couple in couples}
-    both = sorted(pair for pair in parted.values() if all(pair))[:: len(parted) // 1000 + 1]
-    if names.have_surnames([his for his, _ in both]) or not names.have_surnames([hers for _, hers in both]):
-        return parted
-    his, hers = (names.split_names(pair[k] for pair in parted.values()) for k in (0, 1))
-    return {
-        couple: (f"{a} {hers[b][1]}", b) if a and not his[a][1] else (a, b)
-        for couple, (a, b) in parted.items()
-    }
 
 
 @cache

@@ -221,7 +221,9 @@ def _find_event_date(frame: pd.DataFrame, found: dict[str, str], said: Mapping[s
         for header, m in said.items()
         if m.key in ("date", "child_date", "registration_date") and header not in found.values()
     ]
-    plain = [header for header in dates if not said[header].unknown and said[header].key == "date"]
+    plain = [
+        header for header in dates if meaning(header)[:3] == ("", "", "date") and not said[header].unknown
+    ]
     dated = found.get("birth_date") or found.get("birth_year")
     if plain or (len(dates) == 1 and not dated):
         found["baptism_date"] = header = (plain or dates)[0]
