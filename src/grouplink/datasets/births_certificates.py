@@ -89,7 +89,7 @@ def _name(
     own = words.spell(rng, names, habit)[of]
     given = np.where(chance(rng, 0.2, len(of)), words.spell(rng, names[of], 1.5 * habit), own)
     given = np.where(chance(rng, wrong, len(of)), words.sample(rng, len(of)), given)
-    return own, _slips(rng, given, 0.02)
+    return own, slips(rng, given, 0.02)
 
 
 def _address(
@@ -103,7 +103,7 @@ def _address(
     away = chance(rng, np.where(births.eldest, 0.12, 0.015), rows)
     township = places[np.where(away, draw(rng, townships, len(mobile))[of], home)]
     exact = chance(rng, 0.12, rows)[stay] & chance(rng, 0.6, rows) & ~away
-    return township, _slips(rng, _fill(WORDS["dwellings"].sample(rng, rows)[stay], township, exact), 0.1)
+    return township, slips(rng, _fill(WORDS["dwellings"].sample(rng, rows)[stay], township, exact), 0.1)
 
 
 def _fathers_work(rng: Generator, families: Families, births: Births) -> Versions:
@@ -115,14 +115,14 @@ def _fathers_work(rng: Generator, families: Families, births: Births) -> Version
     # The first four trades, those of the land and the sea, already stand for one another.
     qualified = (trade >= 4) & chance(rng, 0.3, rows)
     given = _fill(WORDS["sidelines"].sample(rng, rows)[job], given, qualified)
-    return own, _slips(rng, given, 0.04)
+    return own, slips(rng, given, 0.04)
 
 
 def _mothers_work(rng: Generator, of: np.ndarray) -> Versions:
     work = WORDS["womens_work"]
     trade = np.where(chance(rng, 0.3, len(of)), work.draw(rng, len(of)), work.draw(rng, len(of))[of])
     given = work.spell(rng, trade, 0.3)
-    return given, _slips(rng, given, 0.08)
+    return given, slips(rng, given, 0.08)
 
 
 def _wedding(rng: Generator, families: Families, births: Births) -> Versions:
@@ -153,7 +153,7 @@ def _fill(patterns: np.ndarray, words: np.ndarray, where: np.ndarray) -> np.ndar
     return filled
 
 
-def _slips(rng: Generator, words: np.ndarray, rate: float) -> np.ndarray:
+def slips(rng: Generator, words: np.ndarray, rate: float) -> np.ndarray:
     """Misspell some words. Each word has its own likely slips, which therefore recur."""
     slipped, where = words.copy(), np.flatnonzero(chance(rng, rate, len(words)))
     for row, k in zip(where.tolist(), rng.geometric(0.45, len(where)).tolist(), strict=True):
