@@ -15,6 +15,7 @@ _PUBLIC = {
     "evaluate_records": "api.evaluate",
     "generate_authors": "datasets.bibliography",
     "generate_births": "datasets.births",
+    "generate_censuses": "datasets.censuses",
     "identify_authors": "api.authors",
     "init": "api.init",
     "link": "api.link",

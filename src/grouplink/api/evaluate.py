@@ -6,6 +6,7 @@ from typing import TypeAlias, TypedDict, Unpack
 
 import pandas as pd
 
+from grouplink.api.sourced import stacked_truth, with_full_ids
 from grouplink.compiled import in_threads
 from grouplink.errors import InputError, Option
 from grouplink.evaluation import alignment
@@ -16,9 +17,11 @@ from grouplink.files.read import read_table
 from grouplink.files.text import as_text, find_column, text_frame, to_arrow_text, trimmed
 from grouplink.records.memberships import membership, predictions, with_ids_of
 from grouplink.records.roles import LINK_OUTPUTS, TRUTHS
+from grouplink.records.sources import SOURCE, with_qualified_ids
 from grouplink.records.verdicts import linked_pairs
 
 Source: TypeAlias = pd.DataFrame | pd.Series | pd.MultiIndex | Path | str
+Truth: TypeAlias = Source | dict[str, Source]
 Sources: TypeAlias = Source | list[Source] | dict[str, Source]
 
 
@@ -34,7 +37,7 @@ class Reading(TypedDict, total=False):
 
 
 def evaluate(
-    truth: Source,
+    truth: Truth,
     predicted: Sources,
     *,
     mapping: Mapping = "greedy",
@@ -45,7 +48,7 @@ def evaluate(
 
     Args:
         truth: A table or file of record ids and labels, a Series of labels indexed by id, or a MultiIndex of
-            pairs. An empty label means unlabelled.
+            pairs. An empty label means unlabelled. For several files, it may be a dict of them by source.
         predicted: The same, or a list or dict of them. A table with a column per threshold holds several.
         mapping: How true clusters are matched with predicted ones: "greedy" as in the paper, or "optimal".
         measures: Fewer, such as ["pairwise", "b3", "cluster"], to save time on large inputs.
@@ -65,21 +68,21 @@ def evaluate(
 
 
 def evaluate_records(
-    truth: Source, predicted: Sources, *, mapping: Mapping = "greedy", **reading: Unpack[Reading]
+    truth: Truth, predicted: Sources, *, mapping: Mapping = "greedy", **reading: Unpack[Reading]
 ) -> pd.DataFrame:
     """Each record's `category`, or a column of them per prediction. The arguments are those of `evaluate`."""
     return align(truth, predicted, **reading).categories(mapping)
 
 
 def evaluate_by_size(
-    truth: Source, predicted: Sources, *, mapping: Mapping = "greedy", **reading: Unpack[Reading]
+    truth: Truth, predicted: Sources, *, mapping: Mapping = "greedy", **reading: Unpack[Reading]
 ) -> pd.DataFrame:
     """The seven counts by prediction and size of the true cluster. The arguments are those of `evaluate`."""
     return align(truth, predicted, **reading).by_size(mapping)
 
 
 def evaluate_intervals(
-    truth: Source,
+    truth: Truth,
     predicted: Sources,
     *,
     mapping: Mapping = "greedy",
@@ -94,7 +97,7 @@ def evaluate_intervals(
 
 
 def align(
-    truth: Source,
+    truth: Truth,
     predicted: Sources,
     *,
     truth_pairs: bool = False,
@@ -107,11 +110,14 @@ def align(
 ) -> Aligned:
     """Read the inputs of `evaluate` once, as labels on the same records."""
     sources = _named(predicted)
+    if isinstance(truth, dict):
+        truth = stacked_truth({str(name): _table(own) for name, own in truth.items()}, truth_column)
     inputs = [_by_linked_ids(truth, next(iter(sources.values()))), *sources.values()]
-    tables = _tables(inputs)
+    pairs = [(predicted_pairs if k else truth_pairs) or _is_pairs(own) for k, own in enumerate(inputs)]
+    tables = with_full_ids(_tables(inputs), pairs)
 
     def read(k: int) -> dict[str, Clustering]:
-        if (predicted_pairs if k else truth_pairs) or _is_pairs(inputs[k]):
+        if pairs[k]:
             return {"": Pairs(*linked_pairs(tables[k], tables[0 if k else 1]))}
         table = with_ids_of(tables[k], tables[0 if k else 1])
         try:
@@ -121,8 +127,8 @@ def align(
         except InputError as error:
             if isinstance(inputs[k], pd.Series) or find_column(table, *TRUTHS) or error.option:
                 raise
-            pairs = Option("predicted_pairs" if k else "truth_pairs", True)
-            raise InputError(*error.args, " (if it lists pairs, add ", pairs, ")") from error
+            option = Option("predicted_pairs" if k else "truth_pairs", True)
+            raise InputError(*error.args, " (if it lists pairs, add ", option, ")") from error
 
     true, *found = in_threads(read, range(len(inputs)))
     clusterings = {
@@ -147,12 +153,14 @@ def _named(predicted: Sources) -> dict[str, Source]:
 
 def _by_linked_ids(truth: Source, linked: Source) -> Source:
     """A column of the table that was linked shares its index with the result, not its ids."""
+    if isinstance(truth, pd.Series) and truth.index.names == [SOURCE, "record_id"]:
+        return truth.rename("person_id").reset_index()
     if not (
         isinstance(truth, pd.Series) and truth.index.names == [None] and isinstance(linked, pd.DataFrame)
     ):
         return truth
     if {"record_id", *LINK_OUTPUTS} <= set(linked) and linked.index.is_unique:
-        ids = linked["record_id"].astype(str)
+        ids = with_qualified_ids(linked)["record_id"].astype(str)
         numbered = ids.tolist() == [str(k + 1) for k in range(len(ids))]
         if truth.index.isin(linked.index).all() and (numbered or not truth.index.astype(str).isin(ids).all()):
             return truth.set_axis(ids.loc[truth.index])

@@ -7,6 +7,10 @@ from typer import Argument, Option
 def evaluate(
     truth: Annotated[Path, Argument(help="Record ids with their true labels, or true pairs.")],
     predicted: Annotated[list[Path], Argument(help="Record ids with their predicted clusters, or pairs.")],
+    more_truth: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Where several files were linked, a further one that holds true labels."),
+    ] = None,
     truth_pairs: Annotated[bool, Option("--truth-pairs", help="The truth lists linked pairs.")] = False,
     predicted_pairs: Annotated[
         bool, Option("--predicted-pairs", help="The predictions list linked pairs.")
@@ -36,12 +40,13 @@ def evaluate(
     """Score any linkage against a truth, record by record."""
     from grouplink.api.evaluate import align
     from grouplink.files.write import check_output, write_table
+    from grouplink.records.sources import named_paths
     from grouplink.reporting.scorecard import Scorecard
 
     if per_record:
-        check_output(per_record, truth, *predicted)
+        check_output(per_record, truth, *(more_truth or ()), *predicted)
     aligned = align(
-        truth,
+        {**named_paths([truth, *more_truth])} if more_truth else truth,
         list(predicted),
         truth_pairs=truth_pairs,
         predicted_pairs=predicted_pairs,

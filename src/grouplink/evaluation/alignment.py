@@ -60,6 +60,12 @@ class Aligned:
         )
 
     def intervals(self, mapping: Mapping, seed: int) -> pd.DataFrame:
+        if (labelled := np.count_nonzero(self.truth != UNLABELLED)) < len(self.truth):
+            log.warning(
+                f"The truth labels only {labelled:,} of {len(self.truth):,} records: these intervals hold "
+                "only if whole true groups were drawn at random. "
+                "To state quality from a sample, use `grouplink audit`."
+            )
         table = intervals(self.truth, list(self.predictions.values()), mapping, seed)
         table["prediction"] = table["prediction"].map(dict(enumerate(self.predictions)))
         return table.set_index(["prediction", "measure"])

@@ -7,7 +7,7 @@ import pandas as pd
 
 from grouplink.errors import unknown_name
 from grouplink.evaluation.contingency import UNLABELLED, Contingency, contingency
-from grouplink.evaluation.matching import first_come_matching, heaviest_matching
+from grouplink.matching import first_come_matching, heaviest_matching
 
 Mapping = Literal["greedy", "optimal"]
 

@@ -11,7 +11,7 @@ import numpy as np
 from grouplink.errors import unknown_name
 from grouplink.evaluation.categories import CATEGORIES, Mapping, category_counts
 from grouplink.evaluation.contingency import Contingency, contingency
-from grouplink.evaluation.matching import heaviest_matching
+from grouplink.matching import heaviest_matching
 
 Scores = dict[str, float]
 

@@ -106,6 +106,16 @@ def qualify_pairs(left: pd.Series, right: pd.Series, ids: pd.Index) -> tuple[pd.
     return qualify(left, ids, first), qualify(right, ids, second)
 
 
+def joined_pairs(frame: pd.DataFrame) -> pd.DataFrame:
+    """A table of pairs with two columns of sources and two of ids, as two columns of full ids."""
+    sources = [header for header in frame.columns if SOURCE in header.lower()]
+    ids = [header for header in frame.columns if "id" in header.lower() and header not in sources]
+    if len(sources) != 2 or len(ids) != 2:
+        return frame
+    full = {own: frame[source] + JOINT + frame[own] for source, own in zip(sources, ids, strict=True)}
+    return frame.drop(columns=sources).assign(**full)
+
+
 def source_names(ids: pd.Index) -> list[str]:
     """The sources of some full ids, in the order in which they first appear."""
     return ids.str.replace(f"(?s){JOINT}.*", "", regex=True).unique().tolist()

@@ -1,4 +1,4 @@
-"""One-to-one matchings of true and predicted clusters, over the cells of a contingency table."""
+"""One-to-one matchings of rows and columns, over the cells of a sparse table."""
 
 import heapq
 

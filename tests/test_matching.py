@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy.optimize import linear_sum_assignment
 
-from grouplink.evaluation import matching
+from grouplink import matching
 from grouplink.evaluation.contingency import contingency
-from grouplink.evaluation.matching import auction_matching, heaviest_matching
+from grouplink.matching import auction_matching, heaviest_matching
 
 
 @pytest.mark.parametrize("levels", [1, 3, 1000])

@@ -1,0 +1,51 @@
+"""Truths and predictions about the records of several files, brought to the same ids."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from grouplink.files.text import find_column
+from grouplink.records.memberships import membership, pair_columns
+from grouplink.records.roles import IDS
+from grouplink.records.sources import (
+    SOURCE,
+    check_names,
+    has_sources,
+    joined_ids,
+    joined_pairs,
+    qualify,
+    qualify_pairs,
+)
+
+
+def stacked_truth(tables: Mapping[str, pd.DataFrame], column: str | None) -> pd.DataFrame:
+    """One truth from the labels in each of the files that were linked."""
+    check_names(list(tables))
+    labels = {name: membership(table, truth=True, column=column) for name, table in tables.items()}
+    stacked = pd.concat(labels, names=[SOURCE, "record_id"])
+    return stacked.rename(column or "person_id").reset_index()
+
+
+def with_full_ids(tables: list[pd.DataFrame], list_pairs: list[bool]) -> list[pd.DataFrame]:
+    """The tables with `source:record_id` as their ids, if any of them names its records so."""
+    sourced = [
+        table for table, pairs in zip(tables, list_pairs, strict=True) if not pairs and has_sources(table)
+    ]
+    if not sourced:
+        return tables
+    ids = pd.Index(joined_ids(sourced[-1])["record_id"].array)
+
+    def full(table: pd.DataFrame, pairs: bool) -> pd.DataFrame:
+        if pairs:
+            table = joined_pairs(table)
+            left, right = pair_columns(table)
+            return table.assign(
+                **dict(zip((left, right), qualify_pairs(table[left], table[right], ids), strict=True))
+            )
+        joined = joined_ids(table)
+        if joined is not table and (has_sources(table) or joined["record_id"].isin(ids).any()):
+            return joined
+        header = find_column(table, *IDS) or (table.columns[0] if len(table.columns) == 2 else None)
+        return table.assign(**{header: qualify(table[header], ids)}) if header else table
+
+    return [full(table, pairs) for table, pairs in zip(tables, list_pairs, strict=True)]
