@@ -1,12 +1,32 @@
 """Link records into groups, and evaluate any linkage record by record."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from grouplink.api.authors import identify_authors as identify_authors
+    from grouplink.api.cluster import cluster as cluster
+    from grouplink.api.evaluate import evaluate as evaluate
+    from grouplink.api.evaluate import evaluate_by_size as evaluate_by_size
+    from grouplink.api.evaluate import evaluate_intervals as evaluate_intervals
+    from grouplink.api.evaluate import evaluate_records as evaluate_records
+    from grouplink.api.init import init as init
+    from grouplink.api.link import link as link
+    from grouplink.api.link import link_with_model as link_with_model
+    from grouplink.api.review import review as review
+    from grouplink.api.run import run as run
+    from grouplink.config.load import load_config as load_config
+    from grouplink.datasets.bibliography import generate_authors as generate_authors
+    from grouplink.datasets.births import generate_births as generate_births
+    from grouplink.errors import InputError as InputError
+    from grouplink.evaluation.areas import areas as areas
+    from grouplink.files.read import read_table as read_table
+    from grouplink.model.saved import Model as Model
 
 # Imported on first use: pandas and numba would otherwise slow down every command, even --help.
 _PUBLIC = {
     "InputError": "errors",
-    "Model": "family.model",
+    "Model": "model.saved",
     "areas": "evaluation.areas",
     "cluster": "api.cluster",
     "evaluate": "api.evaluate",

@@ -56,7 +56,7 @@ class _CodeCache(caching.NullCache):
     """
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self.name = function.__name__
+        self.name = f"{function.__module__}.{function.__name__}"
         self.source = _fingerprint(Path(function.__code__.co_filename)), function.__code__.co_firstlineno
 
     def _paths(self, signature: Any, codegen: Any) -> list[Path]:

@@ -10,8 +10,8 @@ import grouplink
 from grouplink import InputError, link, link_with_model
 from grouplink.compiled import THREADS
 from grouplink.evaluation.measures import score
-from grouplink.family import batch, learn
 from grouplink.files.text import as_text
+from grouplink.model import batch, learn
 from grouplink.records.roles import NAMES
 
 
@@ -108,9 +108,10 @@ def test_flags_and_the_hard_rule(births):
     assert len(impossible(soft)) > 20
     assert set(soft["cluster_id"][soft["flags"].str.contains("dates")]) == impossible(soft)
     assert not impossible(link(table, hard_rule=True))
-    fatherless = (table["father_first"] + table["father_last"] == "") & soft.duplicated(
-        "cluster_id", keep=False
+    fatherless = (
+        (table["father_first"] + table["father_last"] == "").groupby(soft["cluster_id"]).transform("all")
     )
+    fatherless &= soft.duplicated("cluster_id", keep=False)
     assert set(soft["cluster_id"][soft["flags"].str.contains("mother_only")]) == set(
         soft["cluster_id"][fatherless]
     )
@@ -242,7 +243,7 @@ def test_the_command_saves_a_model_that_gives_the_same_file(births, command, tmp
     done = command("link", "births.csv", "-o", "a.csv", "--save-model", "model.json", cwd=tmp_path)
     assert "Compared: mother_first" in done.stderr
     assert "2,000 records form" in done.stderr
-    assert json.loads((tmp_path / "model.json").read_text())["format_version"] == 1
+    assert json.loads((tmp_path / "model.json").read_text())["format_version"] == 2
     command("link", "births.csv", "-o", "b.csv", "--model", "model.json", cwd=tmp_path)
     assert (tmp_path / "a.csv").read_bytes() == (tmp_path / "b.csv").read_bytes()
 

@@ -32,9 +32,9 @@ def link(
 ) -> None:
     """Group births into families, or duplicates into entities, without labels."""
     from grouplink.api.link import link_with_model
-    from grouplink.family.model import Model
     from grouplink.files.read import read_table, read_text
     from grouplink.files.write import atomic, check_output, write_table
+    from grouplink.model.saved import Model
 
     inputs = records, config_file, decisions, model
     check_output(output, *inputs)
@@ -44,7 +44,7 @@ def link(
     try:
         saved = Model.from_json(read_text(model)) if model else None
     except InputError as error:
-        raise InputError(f"{model}: {error}") from error
+        raise InputError(f"{model}: ", *error.args) from error
     table = read_table(records, encoding=encoding)
     if spreadsheet := output.suffix.lower() == ".xlsx":
         from grouplink.files.workbook import check_rows

@@ -111,18 +111,26 @@ def cluster(
     return Sweep(keys, thresholds, labels)
 
 
-def learn_family(records: Records, **arguments: Any) -> str:
-    from grouplink.family.learn import learn
+def learn_family(
+    records: Records, attributes: list[str], comparators: dict[str, Any], within: str | None
+) -> str:
+    from grouplink.model.learn import learn
+    from grouplink.tasks.resolve import pose
 
-    return learn(records, **arguments).to_json()
+    return learn(*pose(records, attributes, within=within), comparators).to_json()
 
 
-def assign_family(records: Records, model: Path, gaps: Gaps, **arguments: Any) -> np.ndarray:
-    from grouplink.family.assign import assign
-    from grouplink.family.model import Model
+def assign_family(
+    records: Records, model: Path, gaps: Gaps, within: str | None, shard: tuple[int, int]
+) -> np.ndarray:
+    """`gaps` is the hard rule, if there is one."""
+    from grouplink.model.assign import assign
+    from grouplink.model.saved import Model
+    from grouplink.tasks.resolve import pose
 
-    rule = temporal_rule(len(records), records.born, gaps) if gaps else None
-    return assign(records, Model.from_json(model.read_text("utf-8")), hard_rule=rule, **arguments).labels
+    saved = Model.from_json(model.read_text("utf-8"))
+    records, task = pose(records, list(saved.meanings), job=saved.job, gaps=gaps, within=within, model=saved)
+    return assign(records, task, saved, hard_rule=task.rule(records), shard=shard).labels
 
 
 def gather_family(shards: Iterable[np.ndarray], keys: dict[str, str]) -> Sweep:

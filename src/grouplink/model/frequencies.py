@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from grouplink.family.levels import CLOSE, LEVELS, Vocabulary, levels_of
+from grouplink.model.levels import CLOSE, LEVELS, levels_of
+from grouplink.model.vocabulary import Vocabulary
 
 _UNSEEN = 50  # the most records' worth of belief in values not yet seen, which matters in a small table
 _LOCAL = 300  # a part's own frequencies outweigh its batch's from this many records
@@ -29,7 +30,7 @@ def rarity(codes: np.ndarray, part: np.ndarray, counted: np.ndarray) -> np.ndarr
 
 
 def chance_of_levels(words: Vocabulary, kind: int, codes: np.ndarray, values: range) -> np.ndarray:
-    """u by level: the mean, over unrelated pairs, of the lift that `score.evidence` gives at that level."""
+    """u by level: the mean, over unrelated pairs, of the rarity that `score.evidence` gives at that level."""
     rng, u = np.random.default_rng(0), np.ones(len(LEVELS))
     if not len(codes := codes[codes >= 0]):
         return u
@@ -43,6 +44,6 @@ def chance_of_levels(words: Vocabulary, kind: int, codes: np.ndarray, values: ra
     x, y = codes[rng.integers(len(codes), size=pairs)], rng.integers(values.start, values.stop, size=pairs)
     levels, chances = levels_of(words, kind, x, y)
     near = np.flatnonzero(levels <= CLOSE)
-    lifts = chances[near] * np.minimum(words.uses[y[near]] / words.uses[x[near]], 1)
-    u[1 : CLOSE + 1] = (np.bincount(levels[near], lifts, CLOSE + 1)[1:] + 0.1) * len(values) / pairs
+    rarities = chances[near] * np.minimum(words.uses[y[near]] / words.uses[x[near]], 1)
+    u[1 : CLOSE + 1] = (np.bincount(levels[near], rarities, CLOSE + 1)[1:] + 0.1) * len(values) / pairs
     return u

@@ -6,15 +6,16 @@ import pytest
 from rapidfuzz.distance import OSA
 
 from grouplink import InputError, Model
-from grouplink.family import fields
-from grouplink.family.levels import LEVELS, SLIP, TEXT, Vocabulary, levels_of, spell
+from grouplink.model import fields
+from grouplink.model.levels import LEVELS, SLIP, levels_of
+from grouplink.model.vocabulary import TEXT, code
 from grouplink.records.text import encode
+from grouplink.records.types import Column
 
 
 def vocabulary(values, counts):
-    size = len(values)
-    no_variants = np.zeros(size + 1, np.int64), np.zeros(0, np.int32), np.zeros(0)
-    return Vocabulary(*spell(values), np.array(counts), np.zeros(size), np.zeros(size), *no_variants)
+    column = Column(np.repeat(np.arange(len(values)), counts), values)
+    return code({"name": column}, {"name": "text"}).words
 
 
 def texts(column):
@@ -88,7 +89,7 @@ def test_a_model_survives_its_file(searched):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 2}, "upgrade"),
+        ({"format_version": 3}, "upgrade"),
         ({"gaps": {}}, "lacks 'from day 0'"),
         ({"rank_odds": [1]}, "rank_odds"),
         ({"copying": -1}, "copying"),

@@ -4,9 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grouplink.family.levels import LEVELS
-from grouplink.family.relatives import RELATIVES
-from grouplink.records.roles import NAMES
+from grouplink.model.levels import ALIKE, LEVELS
 
 # A value's level depends on the gap since the last birth, and on whether there is one earlier value or more.
 CONTEXTS = ("twin_or_copy", "second", "later", "second_after_long_gap", "later_after_long_gap")
@@ -23,11 +21,14 @@ _GAP_PRIOR = {
 GAP_EDGES = np.array([*_GAP_PRIOR, 73_050])
 RANKS = 32
 # Bands of years since the wedding, from either end of the register, and since a family's first birth.
-YEARS_MARRIED, YEARS_TO_EDGE, YEARS_BEARING = (0, 1, 2, 3, 5, 10), (1.5, 3, 6), (10, 15, 20, 25)
-FATHERLESS, UNMARRIED = 0, 1
-EDGE_CLASSES, BEARING_CLASSES = len(YEARS_TO_EDGE) + 1, len(YEARS_BEARING) + 1
-_STEADY = np.array([0.9, 0.01, 0.04, 0.005, 0.015, 0.005, 0.008, 0.005, 0.012])
-_CHANGEABLE = np.array([0.6, 0.01, 0.05, 0.02, 0.05, 0.03, 0.04, 0.05, 0.15])
+YEARS_MARRIED, YEARS_TO_EDGE, YEARS_SINCE_FIRST = (0, 1, 2, 3, 5, 10), (1.5, 3, 6), (10, 15, 20, 25)
+LONE, UNMARRIED = 0, 1  # classes of record: see `Task.lone`
+EDGE_CLASSES, SPAN_CLASSES = len(YEARS_TO_EDGE) + 1, len(YEARS_SINCE_FIRST) + 1
+# The prior m of a name, and of a circumstance such as an address.
+STEADY = np.array([0.9, 0.01, 0.04, 0.005, 0.015, 0.005, 0.008, 0.005, 0.012])
+CHANGEABLE = np.array([0.6, 0.01, 0.05, 0.02, 0.05, 0.03, 0.04, 0.05, 0.15])
+# If more of a cluster's names than this were unlike, it would be a household or a town, not one entity.
+_MOST_UNLIKE = 0.15
 
 
 class Parameters(NamedTuple):
@@ -35,10 +36,11 @@ class Parameters(NamedTuple):
     attention: np.ndarray  # [attribute, steps back, times repeated]: which earlier value a record draws on
     gaps: np.ndarray  # the share in each band of GAP_EDGES
     opens: np.ndarray  # [marriage class, edge class]: the chance that a record is the first of its cluster
-    relatives: np.ndarray
+    relatives: dict[str, float]  # the share of clusters that are each kind of relative of an earlier one
     rank_odds: np.ndarray  # the odds that a cluster of each size grows
-    growth_factors: np.ndarray  # [fatherless or edge class, bearing class]: factors on those odds
+    growth_factors: np.ndarray  # [growth class, years since the first]: factors on those odds
     copying: np.ndarray  # the chance that a duplicate is a close copy of one earlier record
+    two_names: np.ndarray  # the factor for each repeat of a name that an unlike name recurs beside
 
 
 class Counts(NamedTuple):
@@ -48,27 +50,23 @@ class Counts(NamedTuple):
     attended: np.ndarray  # [attribute, steps back, times repeated, chosen or offered]
     gap_days: np.ndarray
     firsts: np.ndarray  # per record
-    growth: np.ndarray  # [rank, fatherless or edge class, bearing class, stopped or grew]
+    growth: np.ndarray  # [rank, growth class, years since the first, stopped or grew]
     copies: np.ndarray
 
 
-def prior(attributes: list[str], births: bool) -> Parameters:
-    m = np.array([[_STEADY if name in NAMES else _CHANGEABLE] * len(CONTEXTS) for name in attributes])
-    m[:, COPY] = _STEADY
-    opens = np.full((len(YEARS_MARRIED) + 3, EDGE_CLASSES), 0.3)
-    factors = np.ones((EDGE_CLASSES + 1, BEARING_CLASSES))
-    if births:
-        opens[FATHERLESS], factors[FATHERLESS] = 0.8, 0.15
-        factors *= (1, 0.7, 0.3, 0.1, 0.02)
+def prior(identifying: np.ndarray, relatives: dict[str, float]) -> Parameters:
+    m = np.array([[STEADY if steady else CHANGEABLE] * len(CONTEXTS) for steady in identifying])
+    m[:, COPY] = STEADY
     return Parameters(
         m=m,
-        attention=np.ones((len(attributes), 3, 3)),
+        attention=np.ones((len(m), 3, 3)),
         gaps=np.array([*_GAP_PRIOR.values()]),
-        opens=opens,
-        relatives=np.array([share for _, share in RELATIVES.values()]),
-        rank_odds=np.full(RANKS, 3.0 if births else 1.0),
-        growth_factors=factors,
-        copying=np.array(0.0 if births else 0.5),
+        opens=np.full((len(YEARS_MARRIED) + 3, EDGE_CLASSES), 0.3),
+        relatives=relatives,
+        rank_odds=np.ones(RANKS),
+        growth_factors=np.ones((EDGE_CLASSES + 1, SPAN_CLASSES)),
+        copying=np.array(0.5),
+        two_names=np.array(1.0),
     )
 
 
@@ -78,42 +76,54 @@ def no_counts(attributes: int, records: int) -> Counts:
         np.zeros((attributes, 3, 3, 2)),
         np.zeros(GAP_EDGES[-1]),
         np.zeros(records),
-        np.zeros((RANKS, EDGE_CLASSES + 1, BEARING_CLASSES, 2)),
+        np.zeros((RANKS, EDGE_CLASSES + 1, SPAN_CLASSES, 2)),
         np.zeros(1),
     )
 
 
 def opening_odds(parameters: Parameters, opening: np.ndarray, related: np.ndarray) -> np.ndarray:
     """For each record, the odds of starting a cluster: as a stranger, or as a relative of an earlier one."""
-    return parameters.opens.ravel()[opening] + (related * parameters.relatives).sum(1)
+    return parameters.opens.ravel()[opening] + related @ np.array([*parameters.relatives.values()])
 
 
 def update(
-    now: Parameters, start: Parameters, counts: Counts, opening: np.ndarray, related: np.ndarray
+    now: Parameters,
+    start: Parameters,
+    counts: Counts,
+    opening: np.ndarray,
+    related: np.ndarray,
+    identifying: np.ndarray,
 ) -> Parameters:
-    """The parameters that fit the counts, each held to its prior by a few imagined records."""
-    pooled = _shrunk(counts.levels[:, SECOND:].sum(1), start.m[:, SECOND], 20)
+    """The M step: the parameters that fit the counts, each held to its prior by a few imagined records."""
+    pooled = shrunk(counts.levels[:, SECOND:].sum(1), start.m[:, SECOND], 20)
     expected = np.repeat(pooled[:, None], len(CONTEXTS), axis=1)
     expected[:, COPY] = (start.m[:, COPY] + pooled) / 2
     chosen, offered = counts.attended[..., 0], counts.attended[..., 1]
     firsts = counts.firsts / opening_odds(now, opening, related)
     strangers = np.bincount(opening, firsts, now.opens.size).reshape(now.opens.shape) * now.opens
     records = np.bincount(opening, minlength=now.opens.size).reshape(now.opens.shape)
-    relatives = (firsts[:, None] * related).sum(0) * now.relatives
+    relatives = {
+        kind: (found * rate + 50 * start.relatives[kind]) / (counts.firsts.sum() + 50)
+        for (kind, rate), found in zip(now.relatives.items(), firsts @ related, strict=True)
+    }
+    m = shrunk(counts.levels, expected, 50)
+    unlike = m[identifying, :, ALIKE:].sum(-1, keepdims=True)
+    m[identifying, :, ALIKE:] *= np.minimum(_MOST_UNLIKE / unlike, 1)
     rank_odds, growth_factors = _fit_growth(counts.growth, start)
     return Parameters(
-        m=_shrunk(counts.levels, expected, 50),
+        m=m,
         attention=(chosen + 3) / (offered / now.attention + 3),
-        gaps=_shrunk(np.add.reduceat(counts.gap_days, GAP_EDGES[:-1]), start.gaps, 50),
+        gaps=shrunk(np.add.reduceat(counts.gap_days, GAP_EDGES[:-1]), start.gaps, 50),
         opens=(strangers + 10 * start.opens) / (records + 10),
-        relatives=(relatives + 50 * start.relatives) / (counts.firsts.sum() + 50),
+        relatives=relatives,
         rank_odds=rank_odds,
         growth_factors=growth_factors,
         copying=(counts.copies[0] + 2 * start.copying) / (counts.growth[..., 1].sum() + 2),
+        two_names=now.two_names,
     )
 
 
-def _shrunk(counts: np.ndarray, towards: np.ndarray, records: int) -> np.ndarray:
+def shrunk(counts: np.ndarray, towards: np.ndarray, records: int) -> np.ndarray:
     """Shares along the last axis, as if `records` more had been seen in the shares `towards`."""
     return (counts + records * towards) / (counts.sum(-1, keepdims=True) + records)
 

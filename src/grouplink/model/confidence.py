@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grouplink.family.moves import Clusters, Moves, outcomes
+from grouplink.model.moves import Clusters, Moves, outcomes
 from grouplink.partitions import pack, unpack
 
 _COULD_FIT = 0.01

@@ -1,62 +1,14 @@
 """How two values of one attribute differ, as one of a few levels."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
-
 import numpy as np
 
 from grouplink.compiled import bare_kernel, inline_kernel
+from grouplink.model.masks import size_of
+from grouplink.model.vocabulary import BIGRAM_BLOCKS, BLANKS, EXACT, TEXT, YEAR, Vocabulary
 
 # "Stray" says that one value is much rarer than the other, and so is likely a misspelling of it.
 LEVELS = ("same", "variant", "stray_slip", "slip", "stray_close", "close", "similar", "alike", "other")
 SAME, VARIANT, STRAY_SLIP, SLIP, STRAY_CLOSE, CLOSE, SIMILAR, ALIKE, OTHER = range(len(LEVELS))
-KINDS = ("text", "exact", "date", "numeric", "blanks")
-TEXT, EXACT, DATE, NUMERIC, BLANKS = range(len(KINDS))
-_WORDS = 4
-_ONE = np.uint64(1)
-
-
-class Vocabulary(NamedTuple):
-    """The distinct values of all attributes, end to end."""
-
-    letters: np.ndarray  # code points, with a space around each value
-    starts: np.ndarray
-    bigrams: np.ndarray  # the set of a value's letter pairs, hashed into 256 bits
-    bigram_count: np.ndarray
-    uses: np.ndarray  # how many records have the value
-    low: np.ndarray  # a date's interval in days, or a number on a like scale
-    high: np.ndarray
-    variant_starts: np.ndarray  # each value's learnt variants, and the chance of each
-    variants: np.ndarray
-    variant_chance: np.ndarray
-
-
-def spell(values: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """The first four fields of a `Vocabulary`."""
-    letters = np.frombuffer(" ".join(["", *values, ""]).encode("utf-32-le"), np.uint32).copy()
-    starts = np.cumsum([1, *(len(value) + 1 for value in values)])
-    bigrams, count = np.zeros((len(values), _WORDS), np.uint64), np.zeros(len(values), np.int32)
-    _hash_bigrams(letters, starts, bigrams, count)
-    return letters, starts, bigrams, count
-
-
-@bare_kernel
-def _hash_bigrams(letters: np.ndarray, starts: np.ndarray, bigrams: np.ndarray, count: np.ndarray) -> None:
-    for value in range(len(count)):
-        for k in range(starts[value], starts[value + 1]):
-            bit = ((letters[k - 1] * 8191 + letters[k]) * 2654435761 >> 13) % (64 * _WORDS)
-            flag = _ONE << np.uint64(bit % 64)
-            count[value] += not bigrams[value, bit // 64] & flag
-            bigrams[value, bit // 64] |= flag
-
-
-@inline_kernel
-def bits(number: int) -> int:
-    count, word = 0, np.uint64(number)
-    while word:  # The compiler turns this loop into one instruction.
-        word &= word - _ONE
-        count += 1
-    return count
 
 
 @inline_kernel
@@ -76,16 +28,19 @@ def compare(words: Vocabulary, kind: int, x: int, y: int) -> tuple[int, float]:
     if x == y:
         return SAME, 1.0
     if kind == BLANKS:
-        return min(CLOSE + bits(np.uint64(words.low[x]) ^ np.uint64(words.low[y])), OTHER), 1.0
+        return min(CLOSE + size_of(np.uint64(words.low[x]) ^ np.uint64(words.low[y])), OTHER), 1.0
     for k in range(words.variant_starts[x], words.variant_starts[x + 1]):
         if words.variants[k] == y:
             return VARIANT, words.variant_chance[k]
     if kind == EXACT:
         return OTHER, 1.0
+    gap = 0.0 if kind == TEXT else max(words.low[x] - words.high[y], words.low[y] - words.high[x])
+    if kind == YEAR:
+        return SLIP if gap <= 1 else OTHER - (gap <= 10) - (gap <= 4) - (gap <= 2), 1.0
 
     shared = 0
-    for word in range(_WORDS):
-        shared += bits(words.bigrams[x, word] & words.bigrams[y, word])
+    for block in range(BIGRAM_BLOCKS):
+        shared += size_of(words.bigrams[x, block] & words.bigrams[y, block])
     fewer = min(words.bigram_count[x], words.bigram_count[y])
     more = max(words.bigram_count[x], words.bigram_count[y])
     if more - shared <= 3 and _one_edit_apart(
@@ -98,7 +53,6 @@ def compare(words: Vocabulary, kind: int, x: int, y: int) -> tuple[int, float]:
         prefix = shared >= fewer - 1 and words.letters[words.starts[x]] == words.letters[words.starts[y]]
         level = CLOSE if inside or prefix else OTHER - (dice >= 0.35) - (dice >= 0.55) - (dice >= 0.75)
     else:
-        gap = max(words.low[x] - words.high[y], words.low[y] - words.high[x])
         level = OTHER - (gap <= 1200) - (gap <= 400) - (gap <= 31)
     if level <= CLOSE:
         rarer, commoner = min(words.uses[x], words.uses[y]), max(words.uses[x], words.uses[y])
@@ -107,7 +61,7 @@ def compare(words: Vocabulary, kind: int, x: int, y: int) -> tuple[int, float]:
 
 
 @bare_kernel
-def compare_many(
+def _compare_many(
     words: Vocabulary, kind: int, x: np.ndarray, y: np.ndarray, levels: np.ndarray, chances: np.ndarray
 ) -> None:
     for k in range(len(x)):
@@ -115,7 +69,8 @@ def compare_many(
 
 
 def levels_of(words: Vocabulary, kind: int, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """`compare` for arrays of values."""
+    """`compare` for arrays of values, none of which is missing."""
     levels, chances = np.empty(len(x), np.int8), np.empty(len(x))
-    compare_many(words, kind, x.astype(np.int32, copy=False), y.astype(np.int32, copy=False), levels, chances)
+    x, y = (np.ascontiguousarray(codes, np.int32) for codes in (x, y))
+    _compare_many(words, kind, x, y, levels, chances)
     return levels, chances

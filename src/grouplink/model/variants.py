@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from grouplink.family.batch import Batch
-from grouplink.family.model import BLANKS_NAME, Variants
+from grouplink.model.batch import Batch
+from grouplink.model.saved import BLANKS_NAME
+from grouplink.model.vocabulary import Variants
 from grouplink.partitions import distinct, pack, unpack
 
 _SURPRISE = 6.0  # about minus the log of the chance of so many meetings
@@ -12,13 +13,14 @@ _MOST_VALUES = 9  # in one cluster
 
 def find_variants(batch: Batch, labels: np.ndarray) -> Variants:
     return {
-        name: [(batch.values[x], batch.values[y], chance) for x, y, chance in _pairs(codes, labels)]
+        name: [(batch.values[x], batch.values[y], chance) for x, y, chance in variant_pairs(codes, labels)]
         for name, codes in zip(batch.spans, batch.register.codes.T, strict=True)
         if name != BLANKS_NAME
     }
 
 
-def _pairs(codes: np.ndarray, labels: np.ndarray) -> list[tuple[int, int, float]]:
+def variant_pairs(codes: np.ndarray, labels: np.ndarray) -> list[tuple[int, int, float]]:
+    """Of one attribute: the rarer value, the commoner, and the chance of meeting the one given the other."""
     cluster, value = unpack(distinct(pack(labels, codes)[codes >= 0]))
     clusters_with = np.bincount(value)
     meetings = np.concatenate(

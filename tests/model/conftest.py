@@ -4,14 +4,13 @@ import numpy as np
 import pytest
 
 import grouplink
-from grouplink.family.batch import make_batch, parts_of
-from grouplink.family.learn import learn
-from grouplink.family.neighbours import neighbours
-from grouplink.family.score import weigh
-from grouplink.family.search import climb, seed
 from grouplink.files.text import as_text
+from grouplink.model.learn import learn
+from grouplink.model.scorer import make_scorer
+from grouplink.model.search import climb, seed
 from grouplink.records.prepare import prepare
 from grouplink.records.roles import NAMES
+from grouplink.tasks.resolve import pose
 
 
 @pytest.fixture(scope="session", params=["births", "duplicates"])
@@ -22,12 +21,17 @@ def searched(request):
     births.loc[births.index[::11], "birth_date"] = births["birth_date"].str[:4]
     if request.param == "duplicates":
         births = births.drop(columns="birth_date")
-    records = prepare(births, only=NAMES)
-    model = learn(records, NAMES)
-    batch = make_batch(records, np.arange(len(records)), parts_of(records, None), model)
-    near = neighbours(batch, model.parameters)
-    weights = weigh(model.parameters, batch, near.related)
+    records, task = pose(prepare(births, only=NAMES), NAMES)
+    model = learn(records, task)
+    batch, near, weights = make_scorer(records, task, model, np.arange(len(records)))
     labels, clusters, rivals = climb(batch, weights, near, seed(batch, near, weights))
     return SimpleNamespace(
-        model=model, batch=batch, near=near, weights=weights, labels=labels, clusters=clusters, rivals=rivals
+        task=task,
+        model=model,
+        batch=batch,
+        near=near,
+        weights=weights,
+        labels=labels,
+        clusters=clusters,
+        rivals=rivals,
     )

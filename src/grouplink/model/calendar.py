@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from grouplink.family.parameters import UNMARRIED, YEARS_MARRIED
+from grouplink.model.parameters import UNMARRIED, YEARS_MARRIED
 from grouplink.records.types import FIRST_DAY, Column, Dates
 
 UNDATED = 10**8
@@ -11,7 +11,7 @@ _AROUND_DAYS, _AROUND_BIRTHS = 913, 50
 
 
 def days(born: Dates | None, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The middle of each birth's interval, and a quarter of its length: the leeway on a gap."""
+    """The middle of each birth's interval, and a quarter of its length: its typical error."""
     if born is None:
         return np.full(len(chosen), UNDATED), np.zeros(len(chosen), np.int64)
     earliest, latest = born.earliest[chosen].astype(np.int64), born.latest[chosen].astype(np.int64)
@@ -43,10 +43,10 @@ def surroundings(part: np.ndarray, day: np.ndarray) -> tuple[np.ndarray, np.ndar
     )
 
 
-def marriage_class(wedding: Column | None, order: np.ndarray, day: np.ndarray) -> np.ndarray:
+def marriage_class(wedding: Column | None, day: np.ndarray) -> np.ndarray:
     """The band of years since the wedding: a birth soon after it is likely the first."""
     if not (wedding and wedding.dates and wedding.values):
-        return np.full(len(order), UNMARRIED)
-    codes = wedding.codes[order]
+        return np.full(len(day), UNMARRIED)
+    codes = wedding.codes
     years = (day - (wedding.dates.earliest + wedding.dates.latest)[codes] / 2) / _YEAR
     return UNMARRIED + ((codes >= 0) & (day != UNDATED)) * (1 + np.searchsorted(YEARS_MARRIED, years))

@@ -3,12 +3,12 @@
 import numpy as np
 
 from grouplink.compiled import bare_kernel
-from grouplink.family.batch import Batch
-from grouplink.family.calendar import UNDATED
-from grouplink.family.constraints import Constraints
-from grouplink.family.moves import Clusters, Moves, clusters_of, joined, outcomes, propose
-from grouplink.family.neighbours import Neighbours
-from grouplink.family.score import Weights
+from grouplink.model.batch import Batch
+from grouplink.model.calendar import UNDATED
+from grouplink.model.constraints import Constraints
+from grouplink.model.moves import Clusters, Moves, clusters_of, joined, outcomes, propose
+from grouplink.model.neighbours import Neighbours
+from grouplink.model.score import Weights
 from grouplink.partitions import distinct, pack, pack_unordered, unpack
 
 _SEED_ODDS = 5.0

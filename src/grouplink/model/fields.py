@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import combinations, permutations
 from typing import Any
 
@@ -140,6 +140,14 @@ def unswapped(columns: Columns, swaps: Pairs) -> Columns:
         for name, codes in ((first, np.where(turn, b, a)), (second, np.where(turn, a, b))):
             result[name] = take(sorted_column(codes, values), np.arange(len(codes)))
     return result
+
+
+def content_hash(columns: Iterable[Column]) -> np.ndarray:
+    """A number for each record, which identical rows share."""
+    content = np.uint64(0)
+    for column in columns:
+        content = pd.util.hash_array(content + column.codes.astype(np.uint64))
+    return np.asarray(content)
 
 
 def blanks(columns: Columns) -> Column:

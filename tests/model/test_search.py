@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 
 from grouplink.evaluation.categories import CATEGORIES, record_categories
-from grouplink.family import confidence, neighbours
-from grouplink.family.calendar import UNDATED
-from grouplink.family.learn import soft_counts
-from grouplink.family.moves import outcomes
-from grouplink.family.parameters import CONTEXTS, GAP_EDGES, RANKS, YEARS_BEARING
-from grouplink.family.score import evidence
-from grouplink.family.search import climb, seed
+from grouplink.model import blocks, confidence, neighbours
+from grouplink.model.calendar import UNDATED
+from grouplink.model.moves import outcomes
+from grouplink.model.parameters import CONTEXTS, GAP_EDGES, RANKS, YEARS_SINCE_FIRST
+from grouplink.model.score import evidence
+from grouplink.model.search import climb, seed
+from grouplink.model.tally import soft_counts
 
 
 def plain_score(searched, members):
@@ -38,21 +38,22 @@ def plain_score(searched, members):
 
     total = log(weights.opens[members[0]]) if members else 0
     for rank, i in enumerate(members):
-        bearing = sum(day[i] != UNDATED and day[i] - day[members[0]] > 365 * y for y in YEARS_BEARING)
+        bearing = sum(day[i] != UNDATED and day[i] - day[members[0]] > 365 * y for y in YEARS_SINCE_FIRST)
         odds = (
-            parameters.rank_odds[min(rank, RANKS - 1)] * parameters.growth_factors[register.edge[i], bearing]
+            parameters.rank_odds[min(rank, RANKS - 1)]
+            * parameters.growth_factors[register.growth_class[i], bearing]
         )
         total += log((1 if i == members[-1] else odds) / (1 + odds))
         if before := members[:rank]:
             gap, timing = -1, rank
             if day[i] != UNDATED:
-                gap, leeway = day[i] - day[before[-1]], register.leeway[[i, before[-1]]].sum()
+                gap, leeway = day[i] - day[before[-1]], register.day_error[[i, before[-1]]].sum()
                 density = np.repeat(parameters.gaps / np.diff(GAP_EDGES), np.diff(GAP_EDGES))
                 timing = density[max(gap - leeway, 0) : gap + leeway + 1].sum() / (2 * leeway + 1)
             pooled = prod(drawn(attribute, i, before, gap) for attribute in attributes)
             copied = np.mean([prod(ratio(a, "twin_or_copy", i, j) for a in attributes) for j in before])
             values = (1 - parameters.copying) * pooled + parameters.copying * copied
-            total += log(timing / register.crowd[i] * values)
+            total += log(timing / register.density[i] * values)
     return total
 
 
@@ -88,8 +89,8 @@ def test_soft_counts_place_each_record_once_and_keep_the_doubt(searched):
 
 
 def test_blocking_gives_the_clusters_that_comparing_everything_does(searched, monkeypatch):
-    monkeypatch.setattr(neighbours, "_ALL_PAIRS", 2000)
-    near = neighbours.neighbours(searched.batch, searched.model.parameters)
+    monkeypatch.setattr(blocks, "_ALL_PAIRS", 2000)
+    near = neighbours.neighbours(searched.batch, searched.task, searched.model.parameters)
     labels, *_ = climb(searched.batch, searched.weights, near, seed(searched.batch, near, searched.weights))
     assert np.mean(labels == searched.labels) > 0.99
 

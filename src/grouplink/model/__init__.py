@@ -1,0 +1,1 @@
+"""What every kind of linking shares: evidence, the score of a cluster, search and learning."""
