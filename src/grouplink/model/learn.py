@@ -46,7 +46,7 @@ def learn(records: Records, task: Task, comparators: Comparators | None = None) 
 
     # Until variants are known, a nickname would count as a second name.
     parameters, variants = model.parameters._replace(two_names=np.array(1.0)), model.variants
-    opening, identifying = batch.register.opening_class, batch.register.identifying
+    opening, most_unlike = batch.register.opening_class, task.most_unlike(list(model.kinds))
     labels = seed(batch, near, weigh(parameters, batch, near.related))
     # A small table learns slowly, but its rounds are cheap.
     rounds = int(np.clip(100_000 // len(labels), 6, 16))
@@ -60,7 +60,7 @@ def learn(records: Records, task: Task, comparators: Comparators | None = None) 
             parameters = parameters._replace(two_names=model.parameters.two_names)
         if done:  # The seeds are too cautious to learn from.
             counts = soft_counts(batch, weights, clusters, moves)
-            parameters = update(parameters, model.parameters, counts, opening, near.related, identifying)
+            parameters = update(parameters, model.parameters, counts, opening, near.related, most_unlike)
     # Rounded as in its file, so that a saved model links just as the fresh one did.
     return Model.from_json(replace(model, variants=variants, parameters=parameters).to_json())
 

@@ -83,5 +83,7 @@ def _search(
                     odds = nearby
                     for attribute in range(len(ratios)):
                         odds *= ratios[attribute] if shared[kind, attribute] else 1.0
-                    found.related[i, kind] = max(found.related[i, kind], odds)
+                    # As in `timing`, an undated record may follow any record of a cluster, a birth only one.
+                    known = found.related[i, kind]
+                    found.related[i, kind] = known + odds if register.day[i] == UNDATED else max(known, odds)
     return count

@@ -27,8 +27,6 @@ EDGE_CLASSES, SPAN_CLASSES = len(YEARS_TO_EDGE) + 1, len(YEARS_SINCE_FIRST) + 1
 # The prior m of a name, and of a circumstance such as an address.
 STEADY = np.array([0.9, 0.01, 0.04, 0.005, 0.015, 0.005, 0.008, 0.005, 0.012])
 CHANGEABLE = np.array([0.6, 0.01, 0.05, 0.02, 0.05, 0.03, 0.04, 0.05, 0.15])
-# If more of a cluster's names than this were unlike, it would be a household or a town, not one entity.
-_MOST_UNLIKE = 0.15
 
 
 class Parameters(NamedTuple):
@@ -92,7 +90,7 @@ def update(
     counts: Counts,
     opening: np.ndarray,
     related: np.ndarray,
-    identifying: np.ndarray,
+    most_unlike: np.ndarray,
 ) -> Parameters:
     """The M step: the parameters that fit the counts, each held to its prior by a few imagined records."""
     pooled = shrunk(counts.levels[:, SECOND:].sum(1), start.m[:, SECOND], 20)
@@ -107,8 +105,7 @@ def update(
         for (kind, rate), found in zip(now.relatives.items(), firsts @ related, strict=True)
     }
     m = shrunk(counts.levels, expected, 50)
-    unlike = m[identifying, :, ALIKE:].sum(-1, keepdims=True)
-    m[identifying, :, ALIKE:] *= np.minimum(_MOST_UNLIKE / unlike, 1)
+    m[..., ALIKE:] *= np.minimum(most_unlike[:, None] / m[..., ALIKE:].sum(-1), 1)[..., None]
     rank_odds, growth_factors = _fit_growth(counts.growth, start)
     return Parameters(
         m=m,

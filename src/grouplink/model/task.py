@@ -52,6 +52,16 @@ class Task:
         """Which attributes a cluster's records must nearly always share: they say what a cluster is."""
         return np.array([self.meaning(name) in IDENTIFYING for name in attributes], bool)
 
+    def most_unlike(self, attributes: list[str]) -> np.ndarray:
+        """For each attribute, the most that m may allow for unlike values.
+
+        Beyond it the clusters would be households or towns. It is strictest where one column must tell alone.
+        """
+        meanings = set(map(self.meaning, attributes))
+        alone = not self.spaced and not (BIRTH in meanings and meanings & {FORENAME, NAME})
+        limits = {SURNAME: 0.15} | dict.fromkeys((FORENAME, NAME, BIRTH), 0.02 if alone else 0.12)
+        return np.array([limits.get(self.meaning(name), 1.0) for name in attributes])
+
     def relatives(self, attributes: list[str]) -> dict[str, Relative]:
         return {}
 
