@@ -102,9 +102,8 @@ class Model:
 
     def _check(self) -> None:
         unknown = {name for pair in (*self.repeats, self.splits) for name in pair} - set(self.attributes)
-        unknown |= {name for row in (*self.swaps, *self.dependence) for name in (row[0], row[1])} - (
-            set(self.kinds) - {BLANKS_NAME}
-        )
+        pairs = [*self.swaps, *((row.child, row.parent) for row in self.dependence)]
+        unknown |= {name for pair in pairs for name in pair} - (set(self.kinds) - {BLANKS_NAME})
         if unknown := unknown | set(self.kinds.values()) - set(KINDS):
             raise ValueError(f"{min(unknown)!r} is no attribute or kind")
         if not all(0 < chance <= 1 for rows in self.variants.values() for *_, chance in rows):
