@@ -129,6 +129,11 @@ def test_accents_survive_in_any_encoding(read):
             assert cells(read(saved(rows=rows).encode(encoding))) == rows
 
 
+def test_russian_from_windows(read):
+    rows = [["Фамилия", "Имя"], *[["Ольхова", "Варвара"], ["Горкин", "Демид"]] * 4]
+    assert cells(read(saved(rows=rows).encode("cp1251"))) == rows
+
+
 def test_a_given_encoding_is_obeyed(read):
     assert read("id,name\n1,Łucja\n".encode("cp1250"), encoding="cp1250")["name"].tolist() == ["Łucja"]
 

@@ -83,6 +83,8 @@ def test_headers_in_any_language_and_order(headers):
         {"Eltern": "{ff} {fl}, {mf} {ml}"},
         {"Parents": "{ff} & {mf} (nee {ml})", "Surname": "{fl}"},
         {"Parents 1": "{mf} {ml}", "Parents 2": "{ff} {fl}", "Surname": "{fl}"},
+        {"Parents/Other": "Eva dau of {ff} {fl}/{mf} {ml} FR12"},
+        {"Child": "Eva {fl}", "Father": "{ff}", "nom_prenom_mere": "{ml} {mf}"},
         {"Father": "{fl} {ff}", "Mother": "{ml} {mf}"},
         {"Father": "{ff} {fl}", "Mother": "{mf} ({ml}) {fl}"},
         {"Father": "{fl}, {ff}", "Mother": "{mf} {ml} (deceased)"},
@@ -127,8 +129,9 @@ def test_words_for_an_absent_parent():
         ({"Date": "1861-03-20", "Age": "1 week"}, "1861-03-07/1861-03-13"),
         ({"Date": "1861-03-20", "Child": "Maria, b. 07 Mar 1861"}, "1861-03-07"),
         ({"Year": "1861", "Born": "7 Mar"}, "1861-03-07"),
+        ({"Baptised": "5 Jan 1861", "Born": "30 Dec"}, "1860-12-30"),
         ({"Birthday": "7 marca 1861 (died 1862)"}, "1861-03-07"),
-        ({"bapt_year": "1861", "bapt_mo": "1", "birth_mo": "12", "birth_day": "30"}, "1860-12-30"),
+        ({"bapt_year": "1861.0", "bapt_mo": "1", "birth_mo": "12", "birth_day": "30"}, "1860-12-30"),
     ],
 )
 def test_other_forms_of_the_date_of_birth(columns, born):

@@ -26,7 +26,8 @@ _LAYOUTS = {  # by the first letters of BAPTISMS, MARRIAGES and BURIALS
 
 def freereg_grid(lines: Iterable[tuple[int, Sequence[str]]], path: Path) -> Grid:
     """The records under their headers, from the numbered rows of a file."""
-    (top, info), *rest = ((line, row) for line, row in lines if any(row))
+    rows = [(line, row) for line, row in lines if any(row)]
+    (top, info), *rest = rows[next((k for k, (_, row) in enumerate(rows) if row[0].startswith(MARK)), 0) :]
     comments = {line: row for line, row in rest if row[0].lstrip().startswith(("#", "+"))}
     records = {line: row for line, row in rest if line not in comments}
     # In the flexible format, the row after "#,DEF" names the columns.

@@ -81,11 +81,20 @@ def read_text(path: Path, encoding: str | None = None) -> str:
             f"{path} is not text in UTF-8, UTF-16 or Windows-1252: "
             "save it as UTF-8, correct its extension, or set the config key 'encoding'"
         )
-    if best.encoding == "cp1252" and not data.isascii():
-        log.warning(
-            "%s is read as Windows-1252: if its letters come out wrong, set the config key 'encoding'", path
-        )
     text = str(best)
+    if best.encoding == "cp1252" and not data.isascii():
+        # No western language has whole words of accented letters, which is how Russian would come out.
+        page = (
+            1251
+            if len(re.findall(rb"(?<![a-zA-Z])[\xc0-\xff][\xe0-\xff]{4}", data[:LONGEST_CELL])) > 9
+            else 1252
+        )
+        text = data.decode(f"cp{page}", "replace")
+        log.warning(
+            "%s is read as Windows-%d: if its letters come out wrong, set the config key 'encoding'",
+            path,
+            page,
+        )
     if (nul := text.find("\0")) >= 0:
         line = text.count("\n", 0, nul) + 1
         raise InputError(
@@ -136,7 +145,7 @@ def _csv_grid(text: str, path: Path, header_row: int | None) -> Grid:
         raise InputError(f"{path} is empty")
     if '"' in text:
         text = _with_nicknames_quoted(text, separator)
-    if header_row is None and re.match(rf'\s*"?{re.escape(MARK)}\b', text):
+    if header_row is None and re.match(rf'(.*\n){{0,9}}"?{re.escape(MARK)}\b', text):
         return freereg_grid(zip(*_rows(text, separator, path), strict=False), path)
     if grid := _regular_grid(text, separator):
         return grid

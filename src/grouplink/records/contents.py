@@ -45,12 +45,12 @@ def holds_days(values: pd.Series) -> bool:
 
 def lacks_years(values: pd.Series) -> bool:
     """Whether most cells are a day and a month alone, as in "4 Mar"."""
-    return (
-        share(
-            values, re.compile(r"\d\d?\W*[^\W\d]+\W*|[^\W\d]+\W*\d\d?\w{0,2}|\d\d?[-/. ]+\d\d?\.?").fullmatch
-        )
-        > 0.6
-    )
+
+    def lacks_year(cell: str) -> bool:
+        reading = None if re.search(r"\d{3}", cell) else read_date(f"{cell} 1860")
+        return reading is not None and len(reading.iso) == 10
+
+    return share(values, lacks_year) > 0.6
 
 
 def holds_years(values: pd.Series) -> bool:

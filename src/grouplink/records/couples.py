@@ -44,7 +44,7 @@ def split_couples(couples: Iterable[str], surname_apart: bool = False) -> dict[s
 
 def halves(couple: str, commas: bool = False) -> tuple[str, str]:
     """The two names in a cell, as they stand. Unless `commas`, a comma parts only a man from a woman."""
-    couple = re.sub(r"^\w+s: ", "", couple)
+    couple = re.sub(rf"(?i)^\w+s: |^.*?\b(?:{any_of('child_of')}) ", "", couple)
     wife = _joints()[0]
     for joint in _joints():
         found = [m for m in joint.finditer(couple) if m.end() < len(couple) and not _is_initial(m[0])]

@@ -28,7 +28,10 @@ class AmbiguousDates(InputError):
 
 
 def encode_dates(
-    values: pd.Series, missing: Iterable[str] = MISSING_WORDS, order: DateOrder | None = None
+    values: pd.Series,
+    missing: Iterable[str] = MISSING_WORDS,
+    order: DateOrder | None = None,
+    report: bool = True,
 ) -> Column:
     """Encode a column of dates, and report those that cannot be read in full."""
     codes, texts = distinct_values(values, missing)
@@ -49,7 +52,7 @@ def encode_dates(
         )
     marked = ~filled[codes] & values.ne("").to_numpy(bool)
     for faulty, fate in ((unread[codes] | marked, "taken as missing"), (damaged[codes], "read in part")):
-        if len(rows := np.flatnonzero(faulty)):
+        if report and len(rows := np.flatnonzero(faulty)):
             example = values.iloc[rows[0]][:40]
             log.warning(f"{values.name}: {len(rows):,} {fate}, such as {example!r} ({where(values, rows)})")
 
@@ -80,14 +83,19 @@ def joined_date(
     year: pd.Series, month: pd.Series | None, day: pd.Series | None, missing: Iterable[str] = MISSING_WORDS
 ) -> pd.Series:
     """Year, month and day columns as one text for `encode_dates`, with 00 for an unknown month or day."""
-    absent, joined = missing_set(missing), year
+    absent, joined = missing_set(missing), _whole(year)
     for part in (month, day):
         unknown = [] if part is None else [text for text in part.unique() if is_missing(text, absent)]
-        joined = joined + "-" + ("00" if part is None else part.mask(part.isin(unknown), "00"))
+        joined = joined + "-" + ("00" if part is None else _whole(part).mask(part.isin(unknown), "00"))
     joined = joined.mask(year == "", "")
     joined.name = ", ".join(str(part.name) for part in (year, month, day) if part is not None)
-    joined.attrs = year.attrs
+    joined.attrs = (year if month is None else month).attrs
     return joined
+
+
+def _whole(numbers: pd.Series) -> pd.Series:
+    """pandas saves the whole numbers of a column with gaps as 1861.0."""
+    return numbers.str.replace(r"[.,]0+$", "", regex=True)
 
 
 def holds_dates(values: pd.Series) -> bool:

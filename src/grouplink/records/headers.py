@@ -82,7 +82,8 @@ def meaning(header: str) -> Meaning:
     inside = _concepts(" ".join(re.findall(r"\((.*?)\)", header)))
     if set(outside) <= {"", "filler"} or (len(inside) <= 2 and "" not in inside):
         outside += inside
-    return _combined(outside)
+    joined = {"father", "mother"} <= set(outside) and re.search(r"[&/+,]", header)
+    return _combined([*outside, "and"] if joined else outside)
 
 
 def meanings(frame: pd.DataFrame) -> dict[str, Meaning]:
@@ -95,15 +96,21 @@ def meanings(frame: pd.DataFrame) -> dict[str, Meaning]:
     said = _with_initials({header: meaning(header) for header in frame.columns})
     said = {header: _by_values(found, frame[header]) for header, found in said.items()}
     for header, found in list(said.items()):
-        if found.field != "name" or found.unknown:
+        if found.field not in ("name", "first", "last") or (found.unknown and not found.who):
             continue
         own = {found.who} if found.who not in ("", "child") else {"", "child"}
         beside = {
-            m.field for m in said.values() if m.who in own and m.number == found.number and not m.unknown
+            m.field
+            for h, m in said.items()
+            if h != header and m.who in own and m.number == found.number and (m.who or not m.unknown)
         }
         has_first, has_last = "first" in beside, bool(beside & {"last", "maiden"})
-        if has_first != has_last and not contents.holds_whole_names(frame[header]):
+        values = frame[header]
+        if found.field == "name" and has_first != has_last and not contents.holds_whole_names(values):
             said[header] = found._replace(field="last" if has_first else "first")
+        elif found.field != "name" and not (has_first or has_last or "name" in beside):  # "Nom prénom"
+            whole = contents.holds_whole_names(values) and contents.holds_forenames(values)
+            said[header] = found._replace(field="name") if whole else found
     return said
 
 
@@ -116,6 +123,8 @@ def _by_values(found: Meaning, values: pd.Series) -> Meaning:
         return found._replace(field="")
     if found.field == "dead" and contents.holds_days(values):
         return found._replace(event="death", field="date")
+    if found.who in _KIN[:3] and not found.field and not found.event and contents.holds_forenames(values):
+        return found._replace(field="name")  # "Parents and other details"
     if found.event and not found.field:
         if contents.holds_numbers(values, empty=True):
             return found._replace(field="date")
@@ -243,7 +252,7 @@ def _compound(word: str) -> list[str]:
         known = phrases.get(start) or next(
             (phrases[stem] for stem in (f"{start}*", f"{start[:-1]}*") if stem in phrases), None
         )
-        for joint in ("", *_JOINTS) if known else ():
+        for joint in ("s", "", *_JOINTS[1:]) if known else ():
             if rest.startswith(joint) and (len(tail := rest[len(joint) :]) > 2 or tail in _JOINTS[-3:]):
                 ending = phrases.get(tail) or phrases.get(f"{tail}*") or _compound(tail)
                 if known and ending:

@@ -23,6 +23,8 @@ def table_kind(frame: pd.DataFrame, schema: Schema = DEFAULT_SCHEMA) -> Kind:
 
     A table that is half understood is refused, with the likely columns and the options that name them.
     """
+    if frame.empty:
+        raise InputError(f"{source_of(frame)} has no records")
     sources, said = attributes(frame, schema), meanings(frame)
     found = roles.likely_roles(frame, schema.columns, said)
     unused = {
@@ -94,7 +96,14 @@ def _check_complete(
     lacking: dict[str, dict[str, list[str]]] = {}
     parents = _likely_parents(frame, unused)
     for parent in ("father", "mother"):
-        if f"{parent}_first" not in sources and not {f"{parent}_first", f"{parent}_name"} & given.keys():
+        headers = sources.get(f"{parent}_first", ())
+        # A column of "Parents" may name only the fathers.
+        absent = not headers or (
+            parent == "mother"
+            and contents.sex_of_names(frame[headers[0]]) == "m"
+            and not contents.holds_couples(frame[headers[0]])
+        )
+        if absent and not {f"{parent}_first", f"{parent}_name"} & given.keys():
             lacking[f"the {parent}'s forename"] = {r: [h] for r, h in parents.items() if r.startswith(parent)}
     if not _has_surnames(frame, sources) and not {"father_last", "child_last"} & given.keys():
         could = [
@@ -149,10 +158,12 @@ def _could_name(said: Meaning, values: pd.Series) -> bool:
 def _likely_parents(frame: pd.DataFrame, unused: Mapping[str, Meaning]) -> dict[str, str]:
     """The first column of men's names and the first of women's, or else one of couples."""
     likely: dict[str, str] = {}
-    for header in (header for header, said in unused.items() if _could_name(said, frame[header])):
+    for header, said in unused.items():
         values = frame[header]
-        if contents.holds_couples(values) and contents.share(values, is_man_and_woman) > 0.2:
+        if said.field in ("", "paperwork", "name") and contents.share(values, is_man_and_woman) > 0.25:
             return likely if len(likely) > 1 else {"parents": header}
+        if not _could_name(said, values):
+            continue
         parent = {"m": "father", "f": "mother"}.get(contents.sex_of_names(values))
         if parent and not any(role.startswith(parent) for role in likely):
             likely[f"{parent}_{'name' if contents.holds_whole_names(values) else 'first'}"] = header

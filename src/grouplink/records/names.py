@@ -10,6 +10,7 @@ from grouplink.records.vocabulary import entries, words
 
 _BRACKETS = re.compile(r"\([^()]*\)|\[([^\[\]]*)\]")
 _MAIDEN = re.compile(r"^([^(),]+) \((\w+)\) \w+$")
+_REFERENCE = re.compile(r"[A-Z]*\d+")
 _REMARK = re.compile(r"[,;]")
 _plain = lru_cache(1 << 16)(normalise)
 
@@ -49,7 +50,7 @@ def cleaned(name: str, missing: Collection[str] = MISSING_SET) -> str:
     parts = (_BRACKETS.sub(restored, name).strip() or name.strip("()")).split()
     while len(parts) > 1 and _plain(parts[0]) in _known("title") - _known("particle"):
         del parts[0]
-    while len(parts) > 1 and _plain(parts[-1]) in _known("remark"):
+    while len(parts) > 1 and (_plain(parts[-1]) in _known("remark") or _REFERENCE.fullmatch(parts[-1])):
         del parts[-1]
     name = " ".join(parts).strip(",;: ")
     if is_missing(name, missing) or re.fullmatch(

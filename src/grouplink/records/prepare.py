@@ -143,5 +143,6 @@ def _born(columns: dict[str, Column], baptism_days: int) -> Dates | None:
     earliest = np.maximum(baptised.earliest - baptism_days, FIRST_DAY)
     if born is None:
         return Dates(earliest, baptised.latest)
-    known = born.earliest != FIRST_DAY
-    return Dates(np.where(known, born.earliest, earliest), np.where(known, born.latest, baptised.latest))
+    # A baptism narrows a birth that is known only to the month or the year, unless the two contradict.
+    first, last = np.maximum(born.earliest, earliest), np.minimum(born.latest, baptised.latest)
+    return Dates(np.where(first <= last, first, born.earliest), np.where(first <= last, last, born.latest))

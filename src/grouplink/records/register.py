@@ -18,6 +18,7 @@ from grouplink.records.text import distinct_values, encode, missing_set, normali
 from grouplink.records.types import FIRST_DAY, Column
 from grouplink.records.vocabulary import words
 
+_OTHER_EVENT = {"birth": "baptism", "baptism": "birth"}
 _PARENTS = ("father", "mother")
 
 
@@ -58,25 +59,28 @@ class Register:
         if part == "first":
             return whole or (self._has("child_patronymic") if who == "father" else [])
         shared = self._has("child_last") if who == "father" else []
-        if whole and (not shared or contents.holds_whole_names(self._sampled_names(who))):
+        if whole and (who == "mother" or contents.holds_whole_names(self._sampled_names(who))):
             return whole + shared
+        if not shared and who == "father" and self._child_has_surname and self._parts("father_first"):
+            return ["child_first"]
+        if not shared and whole and f"{who}_patronymic" not in self.found:
+            return whole
         return shared or self._has(f"{who}_patronymic")
 
-    def _date_parts(self, event: str) -> list[str]:
+    def _date_parts(self, event: str, borrowing: bool = True) -> list[str]:
         date, year = f"{event}_date", f"{event}_year"
-        if date in self.found:
-            return (
-                self._has(date, year)
-                if year in self.found and contents.lacks_years(self._cells(date))
-                else [date]
-            )
-        parts = self._has(*roles.DATE_PARTS[date])
-        if year in parts:
+        parts = self._has(date) or self._has(*roles.DATE_PARTS[date][1:])
+        if parts == [date] and not contents.lacks_years(self._cells(date)):
             return parts
-        if parts and event != "marriage" and (others := self._has("birth_year", "baptism_year")):
-            return others + parts
-        if event != "birth" or not self._has("baptism_date", "baptism_year"):
-            return []
+        if year in self.found:
+            return [*parts, year] if parts == [date] else [year, *parts]
+        if not borrowing or event not in _OTHER_EVENT:
+            return self._has(date) * borrowing
+        others = self._date_parts(_OTHER_EVENT[event], borrowing=False)
+        if parts and others:
+            return parts + others
+        if parts or event != "birth" or not others:
+            return self._has(date)
         if "child_first" in self.found and contents.share(self._cells("child_first"), _birth_in) > 0.2:
             return ["child_first"]
         return self._has("child_age")
@@ -89,9 +93,7 @@ class Register:
             forenames = self._cells("child_first") if "child_first" in self.found else None
             return encode(read_sexes(self._cells(role), forenames), self.missing)
         if role == "child_first":
-            return self._each(
-                self._cells(role), lambda name: names.cleaned(_forenames_in(name), self.missing)
-            )
+            return self._child(last=False)
         if role not in (*roles.NAMES, *roles.PATRONYMICS):
             return encode(self._cells(role), self.missing)
         column = self._name(role, parts[0])
@@ -105,8 +107,27 @@ class Register:
         codes, texts = distinct_values(values, self.missing)
         return sorted_column(codes, [text and normalise(read(text)) for text in texts])
 
+    @cached_property
+    def _child_has_surname(self) -> bool:
+        cells = contents.sample(self._cells("child_first")) if "child_first" in self.found else []
+        return names.have_surnames([_without_birth(cell) for cell in cells])
+
+    def _child(self, last: bool) -> Column:
+        codes, texts = distinct_values(self._cells("child_first"), self.missing)
+        texts = [_without_birth(text) for text in texts]
+        split = names.split_names(texts, self.missing)
+        if last:
+            return sorted_column(codes, [names.masculine(split[text][1]) for text in texts])
+        parted = [
+            split[text][0] if self._child_has_surname or "," in text else " ".join(split[text])
+            for text in texts
+        ]
+        return sorted_column(codes, list(map(normalise, parted)))
+
     def _name(self, role: str, source: str) -> Column:
         who, _, part = role.partition("_")
+        if source == "child_first":
+            return self._child(last=True)
         if source.endswith("_name") or source == "parents":
             codes, texts = distinct_values(self._couples[_PARENTS.index(who)], self.missing)
             split = names.split_names(texts, self.missing)
@@ -152,12 +173,11 @@ class Register:
         return own
 
     def _date(self, role: str, parts: list[str]) -> pd.Series:
-        values = self._cells(parts[0])
-        if parts[0].endswith("_year"):
-            month, day = (self._cells(part) if part in parts else None for part in roles.DATE_PARTS[role][1:])
-            return joined_date(self._year(role, values), month, day, self.missing)
+        event, values = role.partition("_")[0], self._cells(parts[0])
+        if f"{event}_year" in parts:
+            return self._with_years(event, self._cells(f"{event}_year"))
         if parts[1:]:
-            return _named_like(values, (values + " " + self._cells(parts[1])).str.strip())
+            return self._in_year_of_other(event)
         if parts == ["child_first"]:
             values = _named_like(values, values.map({text: _birth_in(text) for text in values.unique()}))
         if role != "birth_date" or "baptism_date" not in self.sources:
@@ -170,16 +190,33 @@ class Register:
             return values
         return self._born(values, np.array([age or (-1, -1) for age in ages])[codes], values)
 
-    def _year(self, role: str, years: pd.Series) -> pd.Series:
-        """Where two events share a year column, a birth in December goes with a baptism in January."""
-        if role.replace("date", "year") in self.found or len(self._has("birth_month", "baptism_month")) < 2:
-            return years
-        born, baptised, year = (
-            pd.to_numeric(cells, errors="coerce").astype(float)
-            for cells in (self._cells("birth_month"), self._cells("baptism_month"), years)
+    def _with_years(self, event: str, years: pd.Series) -> pd.Series:
+        if f"{event}_date" in self.found:
+            days = self._cells(f"{event}_date")
+            dated = days.str.contains(r"\d{4}")
+            return _named_like(days, days.where(dated, (days + " " + years).str.strip()))
+        month, day = (
+            self._cells(f"{event}_{p}") if f"{event}_{p}" in self.found else None for p in ("month", "day")
         )
-        other = year + (-1 if role == "birth_date" else 1)
-        return years.mask((born > baptised) & year.notna(), other.map("{:.0f}".format))
+        return joined_date(years, month, day, self.missing)
+
+    def _in_year_of_other(self, event: str) -> pd.Series:
+        """A birth without a year has its baptism's, or the year before if it would otherwise come later."""
+        other = by_record(self.column(f"{_OTHER_EVENT[event]}_date"))
+        known = other.earliest != FIRST_DAY
+        years = (
+            np.where(known, other.earliest, 0).astype("datetime64[D]").astype("datetime64[Y]").astype(int)
+            + 1970
+        )
+
+        def dates_in(years: np.ndarray) -> pd.Series:
+            texts = pd.Series(np.where(known, years.astype(str), ""), self.frame.index, "string", name="year")
+            return self._with_years(event, texts)
+
+        own = by_record(encode_dates(dates_in(years), self.missing, self.order, report=False))
+        if event == "birth":
+            return dates_in(years - (own.earliest > other.latest))
+        return dates_in(years + (own.latest < other.earliest))
 
     def _born(self, values: pd.Series, ages: np.ndarray, otherwise: pd.Series | str) -> pd.Series:
         """The dates of birth that follow from ages at baptism."""
@@ -217,17 +254,10 @@ def _birth_in(child: str) -> str:
     return dates[0].strip(" ()") if dates else age if not age.isdigit() and read_age(age) else ""
 
 
-def _forenames_in(child: str) -> str:
-    """The name alone. In "Roca, Maria" it stands after the comma."""
-    if "," not in child and " " not in child:
+def _without_birth(child: str) -> str:
+    if " " not in child or not _birth_in(child):
         return child
-    before, _, after = _born_mark().split(child, maxsplit=1)[0].partition(",")
-    turned = (
-        after.strip()[:1].isupper()
-        and " " not in before.strip()
-        and (names.has_forename(after) or not names.has_forename(before))
-    )
-    return after if turned else before
+    return _born_mark().split(child, maxsplit=1)[0].partition(",")[0]
 
 
 def _filled(column: Column, other: Column) -> Column:

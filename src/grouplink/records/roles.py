@@ -132,17 +132,11 @@ def likely_roles(frame: pd.DataFrame, columns: Mapping[str, str], said: dict[str
     for role, keys in (*_FILLED_BY.items(), *_GUESSED_FROM.items()):
         if role not in found and (header := next(free(keys), None)):
             found[role] = header
-    # A bare "Year" completes the date that lacks one, and else is the birth's.
-    for part in DATE_FIELDS[1:]:
-        lacking = [
-            event
-            for event in ("baptism", "birth")
-            if f"{event}_{part}" not in found and _is_partial(frame, found, event, part)
-        ]
-        undated = not any(found.get(role) for role in ("birth_date", f"birth_{part}"))
-        if (lacking or undated) and (header := next(free([part]), None)):
-            found.setdefault(f"{[*lacking, 'birth'][0]}_{part}", header)
-    _find_event_date(frame, found, said)
+    bare = {part: header for part in DATE_FIELDS[1:] if (header := next(free([part]), None))}
+    _find_event_date(found, said)
+    event = _event_of(frame, found, bare)
+    for part, header in bare.items() if event else ():
+        found.setdefault(f"{event}_{part}", header)
     return found
 
 
@@ -197,40 +191,46 @@ def _with_parents(frame: pd.DataFrame, said: dict[str, Meaning]) -> dict[str, Me
 
 def _is_credible(said: Meaning, values: pd.Series) -> bool:
     """A header with words that are not known, or that many tables have, needs the support of its values."""
+    if len(values) and values.eq("").all():
+        return False
     if said.key in ("parents_name", "parents_first"):
         return contents.holds_couples(values) or contents.holds_forenames(values)
     if not said.unknown:
         return True
     if said.field in ("name", "first"):
         return bool(said.who) and contents.holds_forenames(values)
-    return bool(said.who or said.event) or said.field in ("address", "sex")
+    return bool(said.who or said.event) or said.field in ("address", "district", "sex")
 
 
-def _is_partial(frame: pd.DataFrame, found: Mapping[str, str], event: str, part: str) -> bool:
-    if header := found.get(f"{event}_date"):
-        return part == "year" and contents.lacks_years(frame[header])
-    return any(found.get(f"{event}_{other}") for other in DATE_FIELDS[1:])
+def _event_of(frame: pd.DataFrame, found: Mapping[str, str], bare: Mapping[str, str]) -> str:
+    """Whose a bare "Year", "Month" and "Day" are: they complete a date, or else make one that is lacking."""
+    lacking = []
+    for event in ("baptism", "birth"):
+        parts = {part for part in DATE_FIELDS if f"{event}_{part}" in found}
+        if "date" in parts:
+            header = found[f"{event}_date"]
+            if header and "year" not in parts and contents.lacks_years(frame[header]):
+                return event
+        elif not parts:
+            lacking.append(event)
+        elif not parts & bare.keys():
+            return event
+    # Beside another date, a year alone only repeats it.
+    return lacking[-1] if len(lacking) > 1 or (lacking and len(bare) > 1) else ""
 
 
-def _find_event_date(frame: pd.DataFrame, found: dict[str, str], said: Mapping[str, Meaning]) -> None:
+def _find_event_date(found: dict[str, str], said: Mapping[str, Meaning]) -> None:
     """The date of an unnamed event is safest taken as a baptism, which allows for a birth on that day too."""
-    if "baptism_date" in found or found.get("baptism_year"):
+    if "baptism_date" in found or found.get("baptism_month"):
         return
     dates = [
         header
         for header, m in said.items()
         if m.key in ("date", "child_date", "registration_date") and header not in found.values()
     ]
-    plain = [
-        header for header in dates if meaning(header)[:3] == ("", "", "date") and not said[header].unknown
-    ]
-    dated = found.get("birth_date") or found.get("birth_year")
-    if plain or (len(dates) == 1 and not dated):
-        found["baptism_date"] = header = (plain or dates)[0]
-        if contents.lacks_years(frame[header]) and said.get(found.get("birth_year", "")) == Meaning(
-            field="year"
-        ):
-            found["baptism_year"] = found.pop("birth_year")
+    plain = [header for header in dates if meaning(header).key == "date" and not said[header].unknown]
+    if plain or (len(dates) == 1 and not (found.get("birth_date") or found.get("birth_year"))):
+        found["baptism_date"] = (plain or dates)[0]
 
 
 def _is_register(

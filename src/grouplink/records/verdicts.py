@@ -65,7 +65,7 @@ def _verdict_column(frame: pd.DataFrame) -> str | None:
         h: frame[h].str.lower().isin(_YES + _NO) for h in frame.columns if frame[h].head(1000).nunique() < 12
     }
     named = [h for h in judged if _VERDICT.fullmatch(header_key(h)) or _OPPOSITE.fullmatch(header_key(h))]
-    named = [h for h in named if judged[h].any() and (h in spare or judged[h].all())]
+    named = [h for h in named if (judged[h] | frame[h].eq("")).any() and (h in spare or judged[h].all())]
     likely = named or [
         h
         for h in spare
