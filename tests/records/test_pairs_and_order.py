@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+import grouplink
 from grouplink.errors import InputError
 from grouplink.files.read import read_table
 from grouplink.files.text import as_text
@@ -73,3 +74,12 @@ def test_a_table_without_ids_that_was_sorted_is_caught():
         with pytest.raises(InputError, match="have moved"):
             check_order(edited.sort_values("name"), result)
     assert not check_order(table.assign(name="x", born="y"), result)
+
+
+def test_a_result_remembers_rows_without_ids():
+    births = pd.DataFrame({"Father": ["John Bain", "Angus Ross"] * 2, "Mother": ["Ann", "Kate"] * 2})
+    births["family_id"] = births["Mother"]
+    result = grouplink.link(births)
+    assert result["row_fingerprint"].nunique() == 2
+    with pytest.raises(InputError, match="have moved"):
+        grouplink.evaluate(births.sort_values("Father"), result)

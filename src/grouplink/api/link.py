@@ -1,5 +1,6 @@
 """Linking a table without labels."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +15,10 @@ from grouplink.model.learn import learn
 from grouplink.model.linkage import Linkage
 from grouplink.model.saved import Model
 from grouplink.model.task import Task
+from grouplink.records.fingerprints import fingerprints
+from grouplink.records.kind import understood
 from grouplink.records.prepare import attribute_name, attributes
+from grouplink.records.roles import FINGERPRINT, named_roles
 from grouplink.records.temporal import TemporalRule
 from grouplink.records.types import Records
 from grouplink.reporting.linkage import beside, describe, result_table, summarise
@@ -70,6 +74,9 @@ def link_with_model(
     """`link`, with the same options, and the model that it used."""
     linkage = find_linkage(records, **options)
     result = result_table(linkage).set_axis(records.index)
+    schema, _ = schema_and_gaps(options.get("config"), options.get("columns"))
+    if not named_roles(frame := as_text(records), schema.columns).get("record_id"):
+        result[FINGERPRINT] = fingerprints(frame).array
     summarise(linkage, result)
     return beside(result, records) if all_columns else result, linkage.model
 
@@ -109,6 +116,8 @@ def find_model(
         frame, schema, gaps=gaps, compare=compare, as_duplicates=duplicates, within=within, model=model
     )
     sources = attributes(frame, schema)
+    if task.name == "families":
+        logging.getLogger(__name__).info("The columns were understood as:\n%s", understood(frame, schema))
     comparators = config.comparators if config else {}
     model = model or learn(
         prepared, task, {attribute_name(name, sources): how for name, how in comparators.items()}

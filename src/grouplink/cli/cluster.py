@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from grouplink.cli.options import Columns, ConfigFile, column_roles, config_and_encoding
+from grouplink.cli.options import Columns, ConfigFile, column_roles, config_and_encoding, read_records
 
 
 def cluster(
@@ -35,7 +35,7 @@ def cluster(
         options = dict(map(read_option, option))
     config, encoding = config_and_encoding(config_file)
     roles = column_roles(columns)
-    table = read_table(records, encoding=encoding) if records else None
+    table = read_records(records, config) if records else None
     pairs = read_table(edges, encoding=encoding)
     write_table(
         cluster(pairs, method, threshold, records=table, config=config, columns=roles, options=options),

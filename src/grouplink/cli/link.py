@@ -4,7 +4,14 @@ from typing import Annotated
 
 import typer
 
-from grouplink.cli.options import Columns, ConfigFile, column_roles, config_and_encoding
+from grouplink.cli.options import (
+    Columns,
+    ConfigFile,
+    HeaderRow,
+    column_roles,
+    config_and_encoding,
+    read_records,
+)
 from grouplink.errors import InputError
 
 
@@ -13,6 +20,7 @@ def link(
     output: Annotated[Path, typer.Option("--output", "-o", help="A .csv, .parquet or .xlsx file.")],
     config_file: ConfigFile = None,
     columns: Columns = None,
+    header_row: HeaderRow = None,
     compare: Annotated[
         list[str] | None, typer.Option(metavar="COLUMN", help="Compare only these columns; repeat for each.")
     ] = None,
@@ -45,7 +53,7 @@ def link(
         saved = Model.from_json(read_text(model)) if model else None
     except InputError as error:
         raise InputError(f"{model}: ", *error.args) from error
-    table = read_table(records, encoding=encoding)
+    table = read_records(records, config, header_row)
     if spreadsheet := output.suffix.lower() == ".xlsx":
         from grouplink.files.workbook import check_rows
 
@@ -57,7 +65,7 @@ def link(
         compare=compare,
         duplicates=duplicates,
         within=within,
-        decisions=read_table(decisions) if decisions else None,
+        decisions=read_table(decisions, encoding=encoding) if decisions else None,
         model=saved,
         hard_rule=hard_rule,
         all_columns=all_columns or spreadsheet,

@@ -64,7 +64,7 @@ def _families(grouped: dict[str, np.ndarray], sizes: np.ndarray) -> dict[str, np
     spans = list(zip((ends - sizes).tolist(), ends.tolist(), strict=True))
     families = {"cluster_id": grouped["cluster_id"][ends - 1], "number_of_records": sizes.astype(object)}
     for name, cells in grouped.items():
-        if name in families or name.startswith("alternative_"):
+        if name in families or name.startswith(("alternative_", "row_fingerprint")):
             continue
         values = [[cell for cell in dict.fromkeys(cells[start:end]) if cell != ""] for start, end in spans]
         if name == "confidence":

@@ -11,6 +11,7 @@ from grouplink.records.vocabulary import entries, words
 _BRACKETS = re.compile(r"\([^()]*\)|\[([^\[\]]*)\]")
 _MAIDEN = re.compile(r"^([^(),]+) \((\w+)\) \w+$")
 _REFERENCE = re.compile(r"[A-Z]*\d+")
+_NOBODY = re.compile(r"[\W\d_]*|[nx]\W*|(\w)\1\1+|(wife|widow) of .*", re.IGNORECASE)
 _REMARK = re.compile(r"[,;]")
 _plain = lru_cache(1 << 16)(normalise)
 
@@ -40,24 +41,28 @@ def cleaned(name: str, missing: Collection[str] = MISSING_SET) -> str:
 
     def restored(brackets: re.Match[str]) -> str:
         inside = brackets[1]
-        return (
-            ""
-            if inside is None or _plain(inside) in _known("remark") or is_missing(inside, missing)
-            else brackets[0]
-        )
+        is_remark = inside is None or _plain(inside) in _known("remark") or is_missing(inside, missing)
+        return "" if is_remark else brackets[0]
 
-    name = re.sub(rf"\((?=(?:{any_of('nee')})\b[.: ]+\w)([^()]*)\)", r"\1", name)
-    parts = (_BRACKETS.sub(restored, name).strip() or name.strip("()")).split()
-    while len(parts) > 1 and _plain(parts[0]) in _known("title") - _known("particle"):
+    if "(" in name or "[" in name:
+        name = re.sub(rf"\((?=(?:{any_of('nee')})\b[.: ]+\w)([^()]*)\)", r"\1", name)
+        name = _BRACKETS.sub(restored, name).strip() or name.strip("()")
+    parts = name.split()
+    while len(parts) > 1 and _plain(parts[0]) in _known("title") and not _is_particle(parts[0]):
         del parts[0]
-    while len(parts) > 1 and (_plain(parts[-1]) in _known("remark") or _REFERENCE.fullmatch(parts[-1])):
+    while len(parts) > 1 and _ends_in_remark(parts):
         del parts[-1]
     name = " ".join(parts).strip(",;: ")
-    if is_missing(name, missing) or re.fullmatch(
-        r"[\W\d_]*|[nx]\W*|(\w)\1\1+|(wife|widow) of .*", name, re.IGNORECASE
-    ):
-        return ""
-    return name
+    return "" if is_missing(name, missing) or _NOBODY.fullmatch(name) else name
+
+
+def _ends_in_remark(parts: list[str]) -> bool:
+    """John Senior has a surname; John, Senior and John Bain Senior have a remark."""
+    if _plain(last := parts[-1]) not in _known("remark"):
+        return bool(_REFERENCE.fullmatch(last))
+    return (
+        len(parts) > 2 or parts[-2].endswith(",") or len(last) < 3 or not (last.isalpha() and last.istitle())
+    )
 
 
 def sex_of(name: str) -> str:
@@ -80,7 +85,8 @@ def has_forename(name: str) -> bool:
 
 def have_surnames(names: Sequence[str]) -> bool:
     """Whether these are mostly whole names, as against forenames such as "Anna Maria" or surnames alone."""
-    split = [parts for name in names if (parts := _plain(cleaned(name)).split())]
+    sample = sorted(names)[:: len(names) // 1000 + 1]
+    split = [parts for name in sample if (parts := _plain(cleaned(name)).split())]
     forenames = _known("male", "female") | {parts[0] for parts in split}
     whole = sum(
         len(parts) > 1
@@ -105,10 +111,9 @@ def split_names(names: Iterable[str], missing: Collection[str] = MISSING_SET) ->
     starts = Counter(parts[-1 if backwards else 0] for parts in split)
     ends = Counter(parts[0 if backwards else -1] for parts in split if len(parts) > 1)
     forenames = _known("male", "female") | {word for word, count in starts.items() if count >= ends[word]}
-    whole = have_surnames(sorted(clean.values())[:: len(clean) // 1000 + 1])
-    return {
-        name: _split(text, forenames - _known("particle"), whole, backwards) for name, text in clean.items()
-    }
+    forenames -= _known("particle")
+    whole = have_surnames(list(clean.values()))
+    return {name: _split(text, forenames, whole, backwards) for name, text in clean.items()}
 
 
 def _as_born(found: re.Match[str]) -> str:
@@ -123,7 +128,7 @@ def _surname_first(split: list[list[str]], total: int) -> bool:
 
 
 def _split(name: str, forenames: Collection[str], whole: bool, backwards: bool) -> tuple[str, str]:
-    name, *maiden = re.split(rf"[ ,]+(?:{any_of('nee')})\b[.: ]+(?=\w)", name, maxsplit=1)
+    name, *maiden = _nee().split(name, maxsplit=1)
     before, after, *_ = *(part.strip() for part in _REMARK.split(name)), "", ""
     parts = before.split()
     known = [_plain(part) in forenames or len(_plain(part)) < 2 for part in parts]
@@ -143,6 +148,11 @@ def _split(name: str, forenames: Collection[str], whole: bool, backwards: bool) 
         cut = next(starts, max(len(parts) - (whole and not maiden), 1))
         first, last = " ".join(parts[:cut]), " ".join(parts[cut:])
     return first, maiden[0] if maiden else last
+
+
+@cache
+def _nee() -> re.Pattern[str]:
+    return re.compile(rf"[ ,]+(?:{any_of('nee')})\b[.: ]+(?=\w)")
 
 
 def _is_particle(word: str) -> bool:

@@ -30,6 +30,7 @@ class Register:
     ) -> None:
         self.frame, self.found, self.missing, self.order = frame, found, missing_set(missing), order
         self._columns: dict[str, Column] = {}
+        self._split: dict[str, list[Column]] = {}  # a parent's forenames and surname
         self._surname_apart = bool(self._has("father_last", "child_last"))
         wanted = ("birth_date", "baptism_date", *roles.OF_THE_FAMILY, *roles.SHOWN)
         self._made_from = {role: parts for role in wanted if (parts := self._parts(role))}
@@ -103,10 +104,6 @@ class Register:
             column = _without_married_names(column, self.column("father_last"))
         return column
 
-    def _each(self, values: pd.Series, read: Callable[[str], str]) -> Column:
-        codes, texts = distinct_values(values, self.missing)
-        return sorted_column(codes, [text and normalise(read(text)) for text in texts])
-
     @cached_property
     def _child_has_surname(self) -> bool:
         cells = contents.sample(self._cells("child_first")) if "child_first" in self.found else []
@@ -129,19 +126,19 @@ class Register:
         if source == "child_first":
             return self._child(last=True)
         if source.endswith("_name") or source == "parents":
-            codes, texts = distinct_values(self._couples[_PARENTS.index(who)], self.missing)
-            split = names.split_names(texts, self.missing)
-            if role == "father_first" and self._surname_apart and not names.have_surnames(texts):
-                return sorted_column(codes, [normalise(" ".join(split[text])) for text in texts])
-            return sorted_column(codes, [normalise(split[text][part == "last"]) for text in texts])
-        form = (
-            names.from_patronymic
-            if source.endswith("patronymic")
-            else names.masculine
-            if source == "child_last"
-            else str
-        )
-        return self._each(self._cells(source), lambda name: form(names.cleaned(name, self.missing)))
+            if who not in self._split:
+                codes, texts = distinct_values(self._couples[_PARENTS.index(who)], self.missing)
+                split = names.split_names(texts, self.missing)
+                if who == "father" and self._surname_apart and not names.have_surnames(texts):
+                    split = {text: (" ".join(parts), "") for text, parts in split.items()}
+                self._split[who] = [
+                    sorted_column(codes, [normalise(split[t][k]) for t in texts]) for k in (0, 1)
+                ]
+            return self._split[who][part == "last"]
+        form: Callable[[str], str] = names.masculine if source == "child_last" else str
+        form = names.from_patronymic if source.endswith("patronymic") else form
+        codes, texts = distinct_values(self._cells(source), self.missing)
+        return sorted_column(codes, [normalise(form(names.cleaned(text, self.missing))) for text in texts])
 
     def _sampled_names(self, who: str) -> pd.Series:
         if f"{who}_name" in self.found:
