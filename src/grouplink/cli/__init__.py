@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from grouplink.cli import authors, cluster, evaluate, generate, init, link, review, run
+from grouplink.cli import authors, cluster, evaluate, generate, init, link, reconstitute, review, run
 from grouplink.errors import InputError, Spelling, message
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app = typer.Typer(
 for command in (
     run.run,
     link.link,
+    reconstitute.reconstitute,
     cluster.cluster,
     evaluate.evaluate,
     authors.authors,

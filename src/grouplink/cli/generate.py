@@ -6,22 +6,34 @@ from typer import Argument, Option
 
 
 def generate(
-    kind: Annotated[Literal["births", "authors"], Argument(help="A register of births, or a bibliography.")],
-    output: Annotated[Path, Option("--output", "-o", metavar="OUT", help="The table to write.")],
-    rows: Annotated[int, Option(metavar="N", help="How many births or authorships.")] = 17_613,
+    kind: Annotated[Literal["births", "authors", "population"], Argument(help="A register of births, a bibliography, or births with marriages and deaths.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="OUT", help="The table to write; for a population, a folder.")],
+    rows: Annotated[int, Option(metavar="N", help="How many rows in all.")] = 17_613,
     seed: Annotated[int, Option(metavar="S", help="The same seed gives the same data.")] = 0,
     publications: Annotated[
         Path | None, Option(metavar="FILE", help="Write titles, venues and years here, not in OUT.")
+    ] = None,
+    style: Annotated[
+        Literal["civil", "church"] | None,
+        Option(help="Of a population: rich certificates, or sparse books. [default: civil]"),
     ] = None,
 ) -> None:
     """Make up data with a known truth, to try the methods on."""
     import grouplink
     from grouplink.errors import InputError
-    from grouplink.files.write import check_output, write_table
+    from grouplink.files.write import check_output, make_folder, write_table
 
+    if style and kind != "population":
+        raise InputError("--style goes with `population`")
+    if kind == "population" and not publications:
+        make_folder(output)
+        for name, register in grouplink.generate_population(rows, seed, style or "civil").items():
+            write_table(register, output / f"{name}.csv")
+        logging.getLogger(__name__).info(f"Wrote {rows:,} generated rows to {output}. The truth is each role's _id.")
+        return
     for path in filter(None, [output, publications]):
         check_output(path)
-    if publications and (kind == "births" or publications.resolve() == output.resolve()):
+    if publications and (kind != "authors" or publications.resolve() == output.resolve()):
         raise InputError("--publications goes with `authors`, and needs a file of its own")
     if kind == "births":
         table = grouplink.generate_births(rows, seed)

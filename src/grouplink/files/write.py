@@ -31,6 +31,13 @@ def check_output(path: str | Path, *inputs: str | Path | None, extensions: tuple
         raise InputError(f"cannot write {path}: permission denied")
 
 
+def make_folder(path: Path) -> None:
+    """For a command that writes several files."""
+    if path.is_file():
+        raise InputError(f"{path} is a file: name a folder for the output")
+    path.mkdir(parents=True, exist_ok=True)
+
+
 @contextmanager
 def atomic(path: str | Path) -> Iterator[Path]:
     """A hidden path with the same extension, which replaces `path` if the block ends without an error."""

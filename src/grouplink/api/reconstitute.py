@@ -1,0 +1,148 @@
+"""Births, marriages and deaths into lives and a family tree."""
+
+import logging
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from grouplink.api.settings import schema_and_gaps
+from grouplink.compiled import in_threads
+from grouplink.errors import InputError, Option, unknown_name
+from grouplink.family.decisions import read_decisions
+from grouplink.files.text import as_text, find_column, require_column, source_of
+from grouplink.files.write import atomic, write_table
+from grouplink.tasks.persons import reconstitution
+from grouplink.tasks.persons.book import Book
+from grouplink.tasks.persons.mentions import BRIDE, DECEASED, GROOM, NOBODY, ROLES_BY_REGISTER
+from grouplink.tasks.persons.registers import Registers, read_registers
+from grouplink.tasks.persons.tables import Tables, mention_names
+from grouplink.tasks.persons.tree import grow
+
+if TYPE_CHECKING:
+    from grouplink.config.births import Config
+
+log = logging.getLogger(__name__)
+FILES = ("mentions.csv", "persons.csv", "families.csv", "tree.ged", "review.html")
+LINKS_FILE = "links.csv"
+
+
+class Reconstitution(Tables):
+    """The tables `mentions`, `persons`, `families` and `links`, each made when it is first asked for."""
+
+    def write(self, folder: str | Path, *, links: bool = False) -> None:
+        """Write the first three tables, `tree.ged` and `review.html`, and `links.csv` if asked."""
+        from grouplink.reporting.gedcom import write_gedcom
+        from grouplink.reporting.lives import lives_page
+
+        def write(name: str) -> None:
+            path = Path(folder, name)
+            if path.suffix == ".csv":
+                return write_table(getattr(self, path.stem), path)
+            with atomic(path) as partial:
+                if path.suffix == ".ged":
+                    return write_gedcom(self, partial)
+                partial.write_text(lives_page(self), encoding="utf-8")
+            return None
+
+        Path(folder).mkdir(parents=True, exist_ok=True)
+        write("families.csv")  # The others share the tables that this one makes.
+        in_threads(write, [name for name in (*FILES, *[LINKS_FILE] * links) if name != "families.csv"])
+
+
+def reconstitute(
+    births: pd.DataFrame | None = None,
+    marriages: pd.DataFrame | None = None,
+    deaths: pd.DataFrame | None = None,
+    *,
+    config: "Config | None" = None,
+    columns: Mapping[str, str] | None = None,
+    within: str | None = None,
+    decisions: pd.DataFrame | None = None,
+) -> Reconstitution:
+    """Find who is who in any one, two or three registers. Needs no labels.
+
+    Args:
+        births, marriages, deaths: A row for each record, under headers such as `groom_father_last`.
+        config: From `load_config`. Its `columns` are those of the births. The other arguments override it.
+        columns: The header for a role that is not found by its name, as in {"deaths.deceased_last": "Nom"}.
+        within: Link only records with the same value in this column, which every register must have.
+        decisions: Two mentions such as "births:12:child", and `same` or `different`, in each row.
+
+    >>> births = pd.DataFrame({"date": ["1861-03-04"], "child_name": ["Ann Bain"], "father_name": ["John Bain"]})
+    >>> reconstitute(births).persons[["first", "father_id"]].to_numpy().tolist()
+    [['Ann', 'births:1:father'], ['John', <NA>]]
+    """
+    given = zip(ROLES_BY_REGISTER, (births, marriages, deaths), strict=True)
+    frames = {name: as_text(frame) for name, frame in given if frame is not None}
+    if not frames:
+        options = (Option(name, value=None) for name in ROLES_BY_REGISTER)
+        raise InputError("give a register or more: ", next(options), ", ", next(options), " or ", next(options))
+    for name, frame in frames.items():
+        if frame.empty:
+            raise InputError(f"{source_of(frame)}, given as {name}, has no records")
+    schema, _ = schema_and_gaps(config, None)
+    roles = _by_register({f"births.{role}": header for role, header in schema.columns.items() if "births" in frames} | dict(columns or {}), frames)
+    within = within or (config.within if config else None)
+    books = {name: Book(name, frame, schema, roles[name]) for name, frame in frames.items()}
+    registers = read_registers(books, {name: require_column(frames[name], within) for name in frames if within})
+    _describe(registers, within)
+
+    same, different = _decisions(registers, decisions)
+    outcome = reconstitution.reconstitute(registers.mentions, same, different)
+    if len(refused := same[~outcome.made[: len(same)]]):
+        a, b = mention_names(registers, refused[0])
+        raise InputError(
+            f"the decisions make {a} and {b} the same, which cannot be: a person has one sex, one birth, one "
+            "death and one pair of parents, acts only between birth and death, and is one person on a record. "
+            "Correct the decision or the record"
+        )
+    result = Reconstitution(registers, outcome, grow(registers.mentions, outcome.facts))
+    _summarise(result)
+    return result
+
+
+def _by_register(columns: Mapping[str, str], frames: dict[str, pd.DataFrame]) -> dict[str, dict[str, str]]:
+    """A role that names no register serves each that has its header."""
+    roles: dict[str, dict[str, str]] = {name: {} for name in frames}
+    for key, header in columns.items():
+        register, _, role = key.rpartition(".")
+        if register and register not in frames:
+            raise unknown_name("register", register, frames)
+        having = [name for name, frame in frames.items() if not header or find_column(frame, header)]
+        for name in [register] if register else having or frames:
+            roles[name][role] = header
+    return roles
+
+
+def _decisions(registers: Registers, decisions: pd.DataFrame | None) -> tuple[np.ndarray, np.ndarray]:
+    if decisions is None:
+        return np.zeros((0, 2), np.int64), np.zeros((0, 2), np.int64)
+    names = pd.Index(mention_names(registers, np.arange(len(registers.mentions))))
+    try:
+        return read_decisions(as_text(decisions), names)
+    except InputError as error:
+        raise InputError(*error.args, f" (a mention is named as in {names[0]})") from error
+
+
+def _describe(registers: Registers, within: str | None) -> None:
+    for name, book in registers.books.items():
+        read = (role if role == header else f"{role} ({header})" for header, role in book.used.items())
+        log.info("%s: %s records. Read: %s", name.capitalize(), f"{len(book.frame):,}", ", ".join(read))
+        if unused := [header for header in book.frame if header not in book.used and header != within and not header.endswith("_id")]:
+            log.info("  Not compared: %s", ", ".join(unused))
+
+
+def _summarise(result: Reconstitution) -> None:
+    mentions, (person, persons, families) = result.registers.mentions, result.tree
+    log.info(
+        f"{mentions.named.sum():,} mentions are of {len(persons.sex):,} persons in {len(families.wife):,} families. "
+        f"{np.sum(mentions.named & (result.outcome.confidence < 0.9)):,} have a confidence below 0.9."
+    )
+    size, has_birth = np.bincount(person + 1)[person + 1], np.append(persons.birth != NOBODY, False)[person]
+    for who, own in (("deaths", mentions.having(DECEASED)), ("grooms and brides", mentions.having(GROOM, BRIDE))):
+        if len(own):
+            linked = np.sum((size[own] > 1) & (person[own] != NOBODY))
+            log.info(f"Of {len(own):,} {who}, {linked:,} are linked: {has_birth[own].sum():,} to a birth.")

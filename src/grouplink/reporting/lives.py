@@ -1,0 +1,55 @@
+"""The page that shows a reconstitution, family by family."""
+
+from typing import Any
+
+import jinja2
+import numpy as np
+import pandas as pd
+
+from grouplink.tasks.persons.mentions import NOBODY, PRINCIPALS, ROLES, at
+from grouplink.tasks.persons.tables import Tables, mention_names
+
+MOST_FAMILIES = 10_000  # A browser is slow to open more.
+_BETWEEN_CELLS = "\x1f"
+
+
+def lives_page(tables: Tables) -> str:
+    """One file with its own script and style. Beyond MOST_FAMILIES it shows those of the first part or parts."""
+    pages = jinja2.Environment(loader=jinja2.PackageLoader("grouplink", "reporting"), autoescape=True)
+    return pages.get_template("lives.html").render(data=_data(tables))
+
+
+def _data(tables: Tables) -> dict[str, Any]:
+    (person, persons, families), mentions = tables.tree, tables.registers.mentions
+    someone = persons.known_as[np.maximum(families.husband, families.wife)]
+    shown = np.sort(np.lexsort((families.end == NOBODY, mentions.part[someone]))[:MOST_FAMILIES])
+    family = np.full(len(someone), NOBODY)
+    family[shown] = np.arange(len(shown))
+    partners = np.append(families.husband[shown], families.wife[shown])
+    people = np.union1d(partners[partners != NOBODY], np.flatnonzero(at(family, persons.family) != NOBODY))
+    place = np.full(len(persons.sex), NOBODY)
+    place[people] = np.arange(len(people))
+    events = mentions.having(*PRINCIPALS)
+    events = events[at(place, person[events]) != NOBODY]
+
+    cells, headers = pd.Series("", range(len(events)), "string[pyarrow]"), {}
+    for name, book in tables.registers.books.items():
+        headers[name] = [header for header in book.frame if not header.endswith("_id")]
+        own = np.array([register == name for register, _ in ROLES])[mentions.role[events]]
+        rows = book.frame.iloc[mentions.row[events[own]]]
+        joined = sum((_BETWEEN_CELLS + rows[h].str.replace(_BETWEEN_CELLS, " ") for h in headers[name]), cells[own].array)
+        cells[own] = joined.array
+    return {
+        "counts": {"persons": len(place), "families": len(family)},
+        "headers": headers,
+        "families": _columns(tables.families.iloc[shown][["family_id", "marriage_date", "ended_by", "end_date"]])
+        | {side: at(place, getattr(families, side)[shown]).tolist() for side in ("husband", "wife")},
+        "persons": _columns(tables.persons.iloc[people][["first", "last", "birth_date", "death_date", "birth_year_from_age", "confidence"]])
+        | {"family": at(family, persons.family[people]).tolist()},
+        "events": _columns(pd.DataFrame({"name": mention_names(tables.registers, events), "cells": cells}))
+        | {"person": place[person[events]].tolist(), "confidence": tables.outcome.confidence[events].round(2).tolist()},
+    }
+
+
+def _columns(table: pd.DataFrame) -> dict[str, list[Any]]:
+    return {name: values.to_numpy(object, na_value=None).tolist() for name, values in table.items()}

@@ -1,0 +1,114 @@
+"""The mentions' values as the shared model compares them, and the customs of surnames that the books show."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from grouplink.family.batch import _positions, _variant_table
+from grouplink.family.frequencies import chance_of_levels, rarity
+from grouplink.family.levels import CLOSE, DATE, STRAY_CLOSE, STRAY_SLIP, TEXT, Vocabulary, levels_of, spell
+from grouplink.family.neighbours import _point
+from grouplink.family.variants import _pairs
+from grouplink.tasks.persons.mentions import DECEASED, EITHER, FEMALE, MALE, NOBODY, Mentions, at
+
+ATTRIBUTES = ("first", "last", "address", "occupation", "wedding")
+FIRST, LAST, ADDRESS, OCCUPATION, WEDDING = range(len(ATTRIBUTES))
+KINDS = np.array([TEXT, TEXT, TEXT, TEXT, DATE])
+
+
+class Customs(NamedTuple):
+    """The share of people who go by each relative's surname."""
+
+    husbands: float
+    fathers: float
+    mothers: float
+
+
+class Names(NamedTuple):
+    codes: np.ndarray  # [mention, attribute]. A wife's surname is left out where it is only her husband's.
+    rarity: np.ndarray
+    words: Vocabulary
+    u: np.ndarray  # [attribute, level]
+    stems: np.ndarray  # for each code, one that its misspellings and variants share
+    customs: Customs
+
+
+def read_names(mentions: Mentions, persons: np.ndarray) -> Names:
+    """`persons` labels the mentions that are known to be one person, from whom variants are learnt."""
+    values: list[str] = []
+    spans, codes = {}, np.empty((len(mentions), len(ATTRIBUTES)), np.int32)
+    columns = {name: mentions.columns[name] for name in ATTRIBUTES}
+    for attribute, (name, column) in enumerate(columns.items()):
+        spans[name] = range(len(values), len(values) + len(column.values))
+        codes[:, attribute] = np.array([*spans[name], -1])[column.codes]
+        values += column.values
+    low, high = np.hstack([*map(_positions, columns.values(), KINDS)], dtype=np.float64)
+    count = np.bincount(codes[codes >= 0], minlength=len(values))
+    words = Vocabulary(*spell(values), count, low, high, *_variant_table({}, values, spans))
+
+    customs, married_name = _customs(mentions, words, codes[:, LAST])
+    rare = _rarity(mentions, codes)
+    codes[married_name, LAST] = -1
+    variants = {
+        name: [(values[x], values[y], chance) for x, y, chance in _pairs(codes[:, k], persons)]
+        for k, name in enumerate(ATTRIBUTES[:WEDDING])
+    }
+    starts, others, chances = _variant_table(variants, values, spans)
+    words = words._replace(variant_starts=starts, variants=others, variant_chance=chances)
+    u = np.array([chance_of_levels(words, *each) for each in zip(KINDS, codes.T, spans.values(), strict=True)])
+    return Names(codes, rare, words, u, _stems(words, values, spans), customs)
+
+
+def _stems(words: Vocabulary, texts: list[str], spans: dict[str, range]) -> np.ndarray:
+    count = words.uses
+    stems = np.append(np.arange(len(count)), -1)
+    for span in list(spans.values())[:3]:
+        values = np.array(span, int)
+        backwards = values[np.argsort(np.array([texts[k][:-13:-1] for k in span]), kind="stable")]
+        x = np.concatenate([order[step:] for order in (values, backwards) for step in (1, 2, 3)])
+        y = np.concatenate([order[:-step] for order in (values, backwards) for step in (1, 2, 3)])
+        near = np.isin(levels_of(words, TEXT, x, y)[0], (STRAY_SLIP, STRAY_CLOSE))
+        stems = _point(stems, count, x[near], y[near])
+    x = np.repeat(np.arange(len(count)), np.diff(words.variant_starts))
+    likely = words.variant_chance > 0.3
+    stems = _point(stems, count, x[likely], words.variants[likely])
+    return stems[stems]
+
+
+def _rarity(mentions: Mentions, codes: np.ndarray) -> np.ndarray:
+    """A forename is as rare as it is among its own sex, since only they are ever compared."""
+    part = np.unique(mentions.part, return_inverse=True)[1]
+    rare = rarity(codes, part, np.ones(len(codes)))
+    for sex in (MALE, FEMALE):
+        if len(own := np.flatnonzero(mentions.sex == sex)):
+            rare[own, FIRST] = rarity(codes[own, FIRST, None], part[own], np.ones(len(own)))[:, 0]
+    rare[mentions.sex == EITHER, FIRST] /= 2
+    return rare
+
+
+def alike(words: Vocabulary, x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Whether both names are there and are the same, give or take the spelling."""
+    both = (x >= 0) & (y >= 0)
+    both[both] = levels_of(words, TEXT, x[both], y[both])[0] <= CLOSE
+    return both
+
+
+def _customs(mentions: Mentions, words: Vocabulary, last: np.ndarray) -> tuple[Customs, np.ndarray]:
+    """The customs, and the women who are named beside a husband and by his surname."""
+
+    def share(who: np.ndarray, relative: np.ndarray, usual: float) -> float:
+        both = who & (last >= 0) & (at(last, relative) >= 0)
+        return (alike(words, last[both], last[relative[both]]).sum() + 2 * usual) / (both.sum() + 2)
+
+    women = mentions.sex == FEMALE
+    wed = np.flatnonzero(mentions.spouse != NOBODY)
+    husband = mentions.partner.copy()
+    husband[mentions.spouse[wed]], husband[wed] = wed, mentions.spouse[wed]
+    his = women & alike(words, last, at(last, husband))
+    by_chance = np.sum((np.bincount(last + 1)[1:] / max(np.sum(last >= 0), 1)) ** 2)
+    for role in np.unique(mentions.role[his]):
+        if share(women & (mentions.role == role), husband, 0) < 0.02 + 3 * by_chance:
+            his[mentions.role == role] = False
+    own = ~women | (husband == NOBODY)
+    husbands = share(women & (mentions.role == DECEASED), husband, 0.5)
+    return Customs(husbands, share(own, mentions.father, 0.9), share(own, mentions.mother, 0.1)), his
