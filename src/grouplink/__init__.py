@@ -9,15 +9,18 @@ if TYPE_CHECKING:
     from grouplink.api.evaluate import evaluate as evaluate
     from grouplink.api.evaluate import evaluate_by_size as evaluate_by_size
     from grouplink.api.evaluate import evaluate_intervals as evaluate_intervals
+    from grouplink.api.evaluate import evaluate_links as evaluate_links
     from grouplink.api.evaluate import evaluate_records as evaluate_records
     from grouplink.api.init import init as init
     from grouplink.api.link import link as link
     from grouplink.api.link import link_with_model as link_with_model
+    from grouplink.api.reconstitute import reconstitute as reconstitute
     from grouplink.api.review import review as review
     from grouplink.api.run import run as run
     from grouplink.config.load import load_config as load_config
     from grouplink.datasets.bibliography import generate_authors as generate_authors
     from grouplink.datasets.births import generate_births as generate_births
+    from grouplink.datasets.population import generate_population as generate_population
     from grouplink.errors import InputError as InputError
     from grouplink.evaluation.areas import areas as areas
     from grouplink.files.read import read_table as read_table
@@ -32,6 +35,7 @@ _PUBLIC = {
     "evaluate": "api.evaluate",
     "evaluate_by_size": "api.evaluate",
     "evaluate_intervals": "api.evaluate",
+    "evaluate_links": "api.evaluate",
     "evaluate_records": "api.evaluate",
     "generate_authors": "datasets.bibliography",
     "generate_births": "datasets.births",

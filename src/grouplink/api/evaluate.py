@@ -6,6 +6,7 @@ from typing import TypeAlias, TypedDict, Unpack
 
 import pandas as pd
 
+from grouplink.api.mentions import by_mention, result_table, scores_by_link, truth_table
 from grouplink.api.sourced import stacked_truth, with_full_ids
 from grouplink.compiled import in_threads
 from grouplink.errors import InputError, Option
@@ -81,6 +82,14 @@ def evaluate_by_size(
     return align(truth, predicted, **reading).by_size(mapping)
 
 
+def evaluate_links(truth: Truth, predicted: Sources) -> pd.DataFrame:
+    """Precision and recall for each kind of link in a reconstitution.
+
+    The truth is the registers with their `<role>_id` columns, as a dict or a folder, or a table of mentions.
+    """
+    return scores_by_link(align(truth, predicted, in_order=False), always=True)
+
+
 def evaluate_intervals(
     truth: Truth,
     predicted: Sources,
@@ -109,12 +118,12 @@ def align(
     in_order: bool = True,
 ) -> Aligned:
     """Read the inputs of `evaluate` once, as labels on the same records."""
-    sources = _named(predicted)
-    if isinstance(truth, dict):
+    sources = {name: result_table(source) for name, source in _named(predicted).items()}
+    if isinstance(truth := truth_table(truth), dict):
         truth = stacked_truth({str(name): _table(own) for name, own in truth.items()}, truth_column)
     inputs = [_by_linked_ids(truth, next(iter(sources.values()))), *sources.values()]
     pairs = [(predicted_pairs if k else truth_pairs) or _is_pairs(own) for k, own in enumerate(inputs)]
-    tables = with_full_ids(_tables(inputs), pairs)
+    tables = with_full_ids(by_mention(_tables(inputs)), pairs)
 
     def read(k: int) -> dict[str, Clustering]:
         if pairs[k]:

@@ -11,9 +11,9 @@ import pandas as pd
 from grouplink.api.settings import schema_and_gaps
 from grouplink.compiled import in_threads
 from grouplink.errors import InputError, Option, unknown_name
-from grouplink.family.decisions import read_decisions
 from grouplink.files.text import as_text, find_column, require_column, source_of
 from grouplink.files.write import atomic, write_table
+from grouplink.model.decisions import read_decisions
 from grouplink.tasks.persons import reconstitution
 from grouplink.tasks.persons.book import Book
 from grouplink.tasks.persons.mentions import BRIDE, DECEASED, GROOM, NOBODY, ROLES_BY_REGISTER
@@ -71,7 +71,7 @@ def reconstitute(
         within: Link only records with the same value in this column, which every register must have.
         decisions: Two mentions such as "births:12:child", and `same` or `different`, in each row.
 
-    >>> births = pd.DataFrame({"date": ["1861-03-04"], "child_name": ["Ann Bain"], "father_name": ["John Bain"]})
+    >>> births = pd.DataFrame({"child_name": ["Ann Bain"], "father_name": ["John Bain"]})
     >>> reconstitute(births).persons[["first", "father_id"]].to_numpy().tolist()
     [['Ann', 'births:1:father'], ['John', <NA>]]
     """
@@ -79,15 +79,23 @@ def reconstitute(
     frames = {name: as_text(frame) for name, frame in given if frame is not None}
     if not frames:
         options = (Option(name, value=None) for name in ROLES_BY_REGISTER)
-        raise InputError("give a register or more: ", next(options), ", ", next(options), " or ", next(options))
+        raise InputError(
+            "give a register or more: ", next(options), ", ", next(options), " or ", next(options)
+        )
     for name, frame in frames.items():
         if frame.empty:
             raise InputError(f"{source_of(frame)}, given as {name}, has no records")
     schema, _ = schema_and_gaps(config, None)
-    roles = _by_register({f"births.{role}": header for role, header in schema.columns.items() if "births" in frames} | dict(columns or {}), frames)
+    roles = _by_register(
+        {f"births.{role}": header for role, header in schema.columns.items() if "births" in frames}
+        | dict(columns or {}),
+        frames,
+    )
     within = within or (config.within if config else None)
     books = {name: Book(name, frame, schema, roles[name]) for name, frame in frames.items()}
-    registers = read_registers(books, {name: require_column(frames[name], within) for name in frames if within})
+    registers = read_registers(
+        books, {name: require_column(frames[name], within) for name in frames if within}
+    )
     _describe(registers, within)
 
     same, different = _decisions(registers, decisions)
@@ -96,8 +104,8 @@ def reconstitute(
         a, b = mention_names(registers, refused[0])
         raise InputError(
             f"the decisions make {a} and {b} the same, which cannot be: a person has one sex, one birth, one "
-            "death and one pair of parents, acts only between birth and death, and is one person on a record. "
-            "Correct the decision or the record"
+            "death and one pair of parents, acts only between birth and death, and is one person on a "
+            "record. Correct the decision or the record"
         )
     result = Reconstitution(registers, outcome, grow(registers.mentions, outcome.facts))
     _summarise(result)
@@ -131,18 +139,26 @@ def _describe(registers: Registers, within: str | None) -> None:
     for name, book in registers.books.items():
         read = (role if role == header else f"{role} ({header})" for header, role in book.used.items())
         log.info("%s: %s records. Read: %s", name.capitalize(), f"{len(book.frame):,}", ", ".join(read))
-        if unused := [header for header in book.frame if header not in book.used and header != within and not header.endswith("_id")]:
+        if unused := [
+            header
+            for header in book.frame
+            if header not in book.used and header != within and not header.endswith("_id")
+        ]:
             log.info("  Not compared: %s", ", ".join(unused))
 
 
 def _summarise(result: Reconstitution) -> None:
     mentions, (person, persons, families) = result.registers.mentions, result.tree
+    doubtful = np.sum(mentions.named & (result.outcome.confidence < 0.9))
     log.info(
-        f"{mentions.named.sum():,} mentions are of {len(persons.sex):,} persons in {len(families.wife):,} families. "
-        f"{np.sum(mentions.named & (result.outcome.confidence < 0.9)):,} have a confidence below 0.9."
+        f"{mentions.named.sum():,} mentions are of {len(persons.sex):,} persons in {len(families.wife):,} "
+        f"families. {doubtful:,} have a confidence below 0.9."
     )
     size, has_birth = np.bincount(person + 1)[person + 1], np.append(persons.birth != NOBODY, False)[person]
-    for who, own in (("deaths", mentions.having(DECEASED)), ("grooms and brides", mentions.having(GROOM, BRIDE))):
+    for who, own in (
+        ("deaths", mentions.having(DECEASED)),
+        ("grooms and brides", mentions.having(GROOM, BRIDE)),
+    ):
         if len(own):
             linked = np.sum((size[own] > 1) & (person[own] != NOBODY))
             log.info(f"Of {len(own):,} {who}, {linked:,} are linked: {has_birth[own].sum():,} to a birth.")

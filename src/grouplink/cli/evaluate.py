@@ -39,6 +39,7 @@ def evaluate(
 ) -> None:
     """Score any linkage against a truth, record by record."""
     from grouplink.api.evaluate import align
+    from grouplink.api.mentions import scores_by_link
     from grouplink.files.write import check_output, write_table
     from grouplink.records.sources import named_paths
     from grouplink.reporting.scorecard import Scorecard
@@ -61,6 +62,7 @@ def evaluate(
         aligned.scores(mapping),
         aligned.intervals(mapping, seed) if intervals else None,
         aligned.by_size(mapping) if by_size else None,
+        scores_by_link(aligned),
     )
     if per_record:
         write_table(aligned.categories(mapping).reset_index(), per_record)

@@ -6,8 +6,13 @@ from typer import Argument, Option
 
 
 def generate(
-    kind: Annotated[Literal["births", "authors", "population"], Argument(help="A register of births, a bibliography, or births with marriages and deaths.")],
-    output: Annotated[Path, Option("--output", "-o", metavar="OUT", help="The table to write; for a population, a folder.")],
+    kind: Annotated[
+        Literal["births", "authors", "population"],
+        Argument(help="A register of births, a bibliography, or births with marriages and deaths."),
+    ],
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="OUT", help="The table to write; for a population, a folder.")
+    ],
     rows: Annotated[int, Option(metavar="N", help="How many rows in all.")] = 17_613,
     seed: Annotated[int, Option(metavar="S", help="The same seed gives the same data.")] = 0,
     publications: Annotated[
@@ -29,7 +34,9 @@ def generate(
         make_folder(output)
         for name, register in grouplink.generate_population(rows, seed, style or "civil").items():
             write_table(register, output / f"{name}.csv")
-        logging.getLogger(__name__).info(f"Wrote {rows:,} generated rows to {output}. The truth is each role's _id.")
+        logging.getLogger(__name__).info(
+            f"Wrote {rows:,} generated rows to {output}. The truth is each role's _id."
+        )
         return
     for path in filter(None, [output, publications]):
         check_output(path)

@@ -15,7 +15,9 @@ def reconstitute(
     config_file: ConfigFile = None,
     columns: Annotated[
         list[str] | None,
-        Option("--column", metavar="ROLE=NAME", help="The header for a role, as in deaths.deceased_last=Nom."),
+        Option(
+            "--column", metavar="ROLE=NAME", help="The header for a role, as in deaths.deceased_last=Nom."
+        ),
     ] = None,
     within: Annotated[
         str | None, Option(metavar="COLUMN", help="Link only records that agree in this column.")
@@ -23,7 +25,9 @@ def reconstitute(
     decisions: Annotated[
         Path | None, Option(metavar="FILE", help="Rows of two mentions and `same` or `different`.")
     ] = None,
-    links: Annotated[bool, Option("--links", help="Write links.csv too: why each link was made or not.")] = False,
+    links: Annotated[
+        bool, Option("--links", help="Write links.csv too: why each link was made or not.")
+    ] = False,
 ) -> None:
     """Join births, marriages and deaths into lives and a family tree, without labels."""
     from grouplink.api import reconstitute as api

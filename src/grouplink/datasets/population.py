@@ -20,7 +20,9 @@ _ROWS_A_HEAD = 6  # so that the books run for about a century
 _PEOPLE_A_PARISH = 10**5  # more than any has, which keeps their ids apart
 
 
-def generate_population(rows: int = _PARISH_ROWS, seed: int = 0, style: Style = "civil") -> dict[str, pd.DataFrame]:
+def generate_population(
+    rows: int = _PARISH_ROWS, seed: int = 0, style: Style = "civil"
+) -> dict[str, pd.DataFrame]:
     """Made-up `births`, `marriages` and `deaths` with `rows` entries in all. Each `<role>_id` is the truth.
 
     "civil" certificates give ages and everyone's parents; "church" books give little but names and dates.

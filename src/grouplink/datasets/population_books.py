@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.random import Generator
 
-from grouplink.datasets.births_certificates import _slips as slips
+from grouplink.datasets.births_certificates import slips
 from grouplink.datasets.births_families import WORDS, YEAR
 from grouplink.datasets.population_lives import NEVER, NOBODY
 from grouplink.datasets.sampling import chance
@@ -37,7 +37,9 @@ class Clerk:
         written = forms[chance(self.rng, 0.15, len(who)).astype(int), np.where(muddled, other, who)]
         return np.where(who == NOBODY, None, slips(self.rng, written, 0.03))  # type: ignore[call-overload]
 
-    def person(self, role: str, who: np.ndarray, family: np.ndarray | None = None, wrong: float = 0.005) -> Entries:
+    def person(
+        self, role: str, who: np.ndarray, family: np.ndarray | None = None, wrong: float = 0.005
+    ) -> Entries:
         """The names of a role. `family` is whose surname is written, if not their own."""
         family = who if family is None else np.where(who == NOBODY, NOBODY, family)
         first, last = self.name(self.first, who, wrong), self.name(self.last, family, wrong)
@@ -66,7 +68,9 @@ class Clerk:
 
     def status(self, who: np.ndarray, spouse: np.ndarray, day: np.ndarray) -> np.ndarray:
         widowed = np.where(self.female(who), "widow", "widower")
-        return np.select([spouse == NOBODY, self.people["dies"][spouse] < day], ["single", widowed], "married")
+        return np.select(
+            [spouse == NOBODY, self.people["dies"][spouse] < day], ["single", widowed], "married"
+        )
 
 
 class Registrar(Clerk):
@@ -132,7 +136,11 @@ class Curate(Clerk):
         father, mother = self.people["father"][child], self.people["mother"][child]
         baptised = np.minimum(day + self.rng.geometric(0.1, len(day)), self.people["dies"][child])
         return {
-            **{"baptism_date": self.date(baptised), "sex": self.sex(child), "address": self.address(home, 0.8)},
+            **{
+                "baptism_date": self.date(baptised),
+                "sex": self.sex(child),
+                "address": self.address(home, 0.8),
+            },
             **self.person("child", child),
             **self.person("father", father),
             **self.person("mother", mother, np.where(father == NOBODY, mother, NOBODY)),

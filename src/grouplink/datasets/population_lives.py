@@ -142,14 +142,21 @@ class Parish:
         mother, day = np.append(mother, mother[twins]), np.append(day, day[twins])
         father, female = people["spouse"][mother], chance(rng, 0.488, len(day)).astype(int)
         head = np.where(father == NOBODY, mother, father)
-        own = {"last": people["last"][head], "home": people["home"][mother], "father": father, "mother": mother}
+        own = {
+            "last": people["last"][head],
+            "home": people["home"][mother],
+            "father": father,
+            "mother": mother,
+        }
         trade = WORDS["work"].draw(rng, len(day))
         own["work"] = np.where(chance(rng, 0.6, len(day)), people["work"][head], trade)
         own |= {"first": self._christen(female, mother, head, day), "dies": self._death(day, day)}
         child = self._add(len(day), female=female, born=day, here=1, **own)
         return np.column_stack([day, child, own["home"], people["wed"][mother]])
 
-    def _christen(self, female: np.ndarray, mother: np.ndarray, head: np.ndarray, day: np.ndarray) -> np.ndarray:
+    def _christen(
+        self, female: np.ndarray, mother: np.ndarray, head: np.ndarray, day: np.ndarray
+    ) -> np.ndarray:
         """A dead sibling's name, or a grandparent's, or any; seldom one that a living sibling bears."""
         people, rng, count = self.people, self.rng, len(day)
         elder = np.flatnonzero(np.isin(people["mother"], mother))

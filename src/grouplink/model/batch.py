@@ -56,11 +56,11 @@ def parts_of(records: Records, within: str | None) -> np.ndarray:
     return np.where(column.codes < 0, len(column.values) + np.cumsum(column.codes < 0), column.codes)
 
 
-def batches(parts: np.ndarray) -> list[np.ndarray]:
+def batches(parts: np.ndarray, least: int = 0) -> list[np.ndarray]:
     """The records of whole parts, gathered until a batch is worth its overhead."""
     cuts = [0]
     for end in np.cumsum(np.bincount(parts)).tolist():
-        if min(end - cuts[-1], len(parts) - end) >= _BATCH_RECORDS:
+        if min(end - cuts[-1], len(parts) - end) >= (least or _BATCH_RECORDS):
             cuts.append(end)
     return np.split(in_order_of(parts), cuts[1:])
 

@@ -27,7 +27,7 @@ _BLOCKS = 1 << 18
 
 
 def write_gedcom(tables: Tables, path: Path) -> None:
-    """A person for each row of `tables.persons`, with its `cluster_id` as REFN. Each fact cites its record."""
+    """A person for each row of `tables.persons`, its `cluster_id` as REFN. Each fact cites its record."""
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write(_HEAD)
         for blocks in (_individuals(tables), _families(tables)):
@@ -35,7 +35,9 @@ def write_gedcom(tables: Tables, path: Path) -> None:
             ordered = pd.concat(lines).iloc[in_order_of(np.concatenate(owners))]
             for start in range(0, len(ordered), _BLOCKS):
                 file.write("".join(ordered.iloc[start : start + _BLOCKS].to_numpy(object, na_value="")))
-        file.writelines(f"0 @{name.upper()}@ SOUR\n1 TITL Register of {name}\n" for name in tables.registers.books)
+        file.writelines(
+            f"0 @{name.upper()}@ SOUR\n1 TITL Register of {name}\n" for name in tables.registers.books
+        )
         file.write("0 TRLR\n")
 
 
@@ -43,8 +45,14 @@ def _individuals(tables: Tables) -> list[tuple[np.ndarray, pd.Series]]:
     """Blocks of lines, each with its person."""
     table, persons, families = tables.persons, tables.tree.persons, tables.tree.families
     everyone, numbers = np.arange(len(table)), np.arange(len(families.wife))
-    first, last = (_safe(table[part].fillna("").str.replace("/", " "), _LONGEST) for part in ("first", "last"))
-    year = np.floor(table["birth_year_from_age"].where(persons.birth == NOBODY)).astype("Int64").astype("string[pyarrow]")
+    first, last = (
+        _safe(table[part].fillna("").str.replace("/", " "), _LONGEST) for part in ("first", "last")
+    )
+    year = (
+        np.floor(table["birth_year_from_age"].where(persons.birth == NOBODY))
+        .astype("Int64")
+        .astype("string[pyarrow]")
+    )
     lines = _joined(
         "0 " + _pointers("I", everyone) + " INDI\n",
         "1 NAME " + (first + " /" + last + "/").str.lstrip() + "\n",
@@ -57,7 +65,10 @@ def _individuals(tables: Tables) -> list[tuple[np.ndarray, pd.Series]]:
         "1 FAMC " + _pointers("F", persons.family) + "\n",
     )
     own = "1 FAMS " + _pointers("F", numbers) + "\n"
-    return [(everyone, lines), *((side[side != NOBODY], own[side != NOBODY]) for side in (families.husband, families.wife))]
+    return [
+        (everyone, lines),
+        *((side[side != NOBODY], own[side != NOBODY]) for side in (families.husband, families.wife)),
+    ]
 
 
 def _families(tables: Tables) -> list[tuple[np.ndarray, pd.Series]]:
@@ -82,7 +93,10 @@ def _event(tables: Tables, mentions: np.ndarray, tag: str, ceremony: str) -> pd.
 
 
 def _citation(tables: Tables, mentions: np.ndarray) -> pd.Series:
-    source = texts([f"2 SOUR @{name.upper()}@\n3 PAGE " for name, _ in ROLES], at(tables.registers.mentions.role, mentions))
+    source = texts(
+        [f"2 SOUR @{name.upper()}@\n3 PAGE " for name, _ in ROLES],
+        at(tables.registers.mentions.role, mentions),
+    )
     return source + _safe(record_ids(tables.registers, mentions)) + "\n"
 
 

@@ -14,7 +14,7 @@ _BETWEEN_CELLS = "\x1f"
 
 
 def lives_page(tables: Tables) -> str:
-    """One file with its own script and style. Beyond MOST_FAMILIES it shows those of the first part or parts."""
+    """One file with its own script and style. Beyond MOST_FAMILIES it shows the first parts only."""
     pages = jinja2.Environment(loader=jinja2.PackageLoader("grouplink", "reporting"), autoescape=True)
     return pages.get_template("lives.html").render(data=_data(tables))
 
@@ -37,17 +37,29 @@ def _data(tables: Tables) -> dict[str, Any]:
         headers[name] = [header for header in book.frame if not header.endswith("_id")]
         own = np.array([register == name for register, _ in ROLES])[mentions.role[events]]
         rows = book.frame.iloc[mentions.row[events[own]]]
-        joined = sum((_BETWEEN_CELLS + rows[h].str.replace(_BETWEEN_CELLS, " ") for h in headers[name]), cells[own].array)
+        joined = sum(
+            (_BETWEEN_CELLS + rows[h].str.replace(_BETWEEN_CELLS, " ") for h in headers[name]),
+            cells[own].array,
+        )
         cells[own] = joined.array
     return {
         "counts": {"persons": len(place), "families": len(family)},
         "headers": headers,
-        "families": _columns(tables.families.iloc[shown][["family_id", "marriage_date", "ended_by", "end_date"]])
+        "families": _columns(
+            tables.families.iloc[shown][["family_id", "marriage_date", "ended_by", "end_date"]]
+        )
         | {side: at(place, getattr(families, side)[shown]).tolist() for side in ("husband", "wife")},
-        "persons": _columns(tables.persons.iloc[people][["first", "last", "birth_date", "death_date", "birth_year_from_age", "confidence"]])
+        "persons": _columns(
+            tables.persons.iloc[people][
+                ["first", "last", "birth_date", "death_date", "birth_year_from_age", "confidence"]
+            ]
+        )
         | {"family": at(family, persons.family[people]).tolist()},
         "events": _columns(pd.DataFrame({"name": mention_names(tables.registers, events), "cells": cells}))
-        | {"person": place[person[events]].tolist(), "confidence": tables.outcome.confidence[events].round(2).tolist()},
+        | {
+            "person": place[person[events]].tolist(),
+            "confidence": tables.outcome.confidence[events].round(2).tolist(),
+        },
     }
 
 

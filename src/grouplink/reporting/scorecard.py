@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from grouplink.evaluation.categories import CATEGORIES, GOOD, MEANINGS
+from grouplink.evaluation.persons import TITLES
 from grouplink.reporting.table import Table
 from grouplink.reporting.tables import decimal, interval, size_table
 
@@ -34,6 +35,7 @@ class Scorecard:
     scores: pd.DataFrame
     intervals: pd.DataFrame | None
     by_size: pd.DataFrame | None
+    links: pd.DataFrame | None = None  # of a reconstitution
 
     def json(self) -> str:
         return json.dumps(list(self._entries()), indent=2) + "\n"
@@ -60,11 +62,15 @@ class Scorecard:
                 entry["intervals"] = self.intervals.loc[name].to_dict("index")
             if self.by_size is not None:
                 entry["by_size"] = self.by_size.loc[name].reset_index().to_dict("records")
+            if self.links is not None:
+                entry["links"] = self.links.loc[name].to_dict("index")
             yield entry
 
     def _tables(self, entry: dict[str, Any], first: dict[str, Any]) -> Iterator[Table]:
         yield _table4(entry)
         yield _measures(entry)
+        if "links" in entry:
+            yield _links(entry["links"])
         if "intervals" in entry:
             yield _intervals(entry, first)
         if "by_size" in entry:
@@ -94,6 +100,15 @@ def _measures(entry: dict[str, Any]) -> Table:
         "variation of information {variation_of_information:.3f}, merge distance {merge_distance:,}"
     )
     return Table("", ["Measure", "Precision", "Recall", "F1"], rows, note=note.format_map(entry))
+
+
+def _links(links: dict[str, dict[str, Any]]) -> Table:
+    rows = [
+        [TITLES[kind], f"{row['true_links']:,}", f"{row['links']:,}", *(decimal(row[part]) for part in PARTS)]
+        for kind, row in links.items()
+        if row["true_links"] or row["links"]
+    ]
+    return Table("", ["Kind of link", "True", "Made", "Precision", "Recall", "F1"], rows)
 
 
 def _intervals(entry: dict[str, Any], first: dict[str, Any]) -> Table:

@@ -1,1 +1,1 @@
-"""Family reconstitution: the people named in births, marriages and deaths, joined into lives and a pedigree."""
+"""Family reconstitution: the people in births, marriages and deaths, joined into lives and a pedigree."""

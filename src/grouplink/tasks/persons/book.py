@@ -11,6 +11,7 @@ from grouplink.errors import InputError, Option
 from grouplink.files.text import require_column, source_of
 from grouplink.records import names
 from grouplink.records.ages import read_ages
+from grouplink.records.couples import split_couples
 from grouplink.records.dates import encode_dates, joined_date
 from grouplink.records.headers import NAME_FIELDS, Meaning, meaning, meanings
 from grouplink.records.prepare import Schema, checked_ids, record_ids
@@ -20,31 +21,45 @@ from grouplink.tasks.persons.mentions import ROLES_BY_REGISTER
 
 log = logging.getLogger(__name__)
 # The events that date a record, the closest first. "" is a bare date.
-EVENTS = {"births": ("birth", "baptism", ""), "marriages": ("marriage", ""), "deaths": ("death", "burial", "")}
-_NEEDED = {"births": [("child", "father", "mother", "parents")], "marriages": [("groom",), ("bride",)], "deaths": [("deceased",)]}
+EVENTS = {
+    "births": ("birth", "baptism", ""),
+    "marriages": ("marriage", ""),
+    "deaths": ("death", "burial", ""),
+}
+_NEEDED: dict[str, list[tuple[str, ...]]] = {
+    "births": [("child", "father", "mother", "parents")],
+    "marriages": [("groom",), ("bride",)],
+    "deaths": [("deceased",)],
+}
 
 
 class Book:
     """`used` gathers the headers that have been read, each with what it was read as."""
 
-    def __init__(self, register: str, frame: pd.DataFrame, schema: Schema, columns: Mapping[str, str]) -> None:
+    def __init__(
+        self, register: str, frame: pd.DataFrame, schema: Schema, columns: Mapping[str, str]
+    ) -> None:
         self.register, self.frame, self.schema = register, frame, schema
         self.principal, self.missing = ROLES_BY_REGISTER[register][0], missing_set(schema.missing)
         self.used: dict[str, str] = {}
         self._columns: dict[str, Column] = {}
         given = {role: header and require_column(frame, header) for role, header in columns.items()}
         own_id = given.pop("record_id", None)
-        self.ids = checked_ids(frame[own_id]) if own_id else record_ids(frame, Schema({} if own_id is None else {"record_id": ""}))
+        self.ids = (
+            checked_ids(frame[own_id])
+            if own_id
+            else record_ids(frame, Schema({} if own_id is None else {"record_id": ""}))
+        )
         said = {header: found for header, found in meanings(frame).items() if header not in given.values()}
         self.headers: dict[tuple[str, str, str], str] = {}
-        for header, found in (*((header, _role(role)) for role, header in given.items()), *said.items()):
+        for header, found in [(header, _role(role)) for role, header in given.items()] + [*said.items()]:
             if not found.unknown:
                 self.headers.setdefault((self._who(found), found.event, found.field), header)
         for roles in _NEEDED[register]:
             if not any(self.has_names(role) for role in roles):
                 raise InputError(
-                    f"{source_of(frame)}, given as {register}, has no column for the {roles[0]}'s name: check "
-                    "that it is the right file, or name the column with ",
+                    f"{source_of(frame)}, given as {register}, has no column for the {roles[0]}'s name: "
+                    "check that it is the right file, or name the column with ",
                     Option("columns", {f"{register}.{roles[0]}_name": "HEADER"}, flag="column"),
                 )
 
@@ -84,13 +99,15 @@ class Book:
         whole = self.text(role, "name")
         if role in ("father", "mother") and not self.has_names(role):
             couples = self.text("parents", "name")
-            whole = rewritten(couples, [names.partners(text)[role == "mother"] for text in couples.values])
+            parted = split_couples(couples.values, bool(self.text(self.principal, "last").values))
+            whole = rewritten(couples, [parted[text][role == "mother"] for text in couples.values])
         split = names.split_names(whole.values, self.missing)
         first, last = (rewritten(whole, [split[text][k] for text in whole.values]) for k in (0, 1))
         own = {field: self.text(role, field) for field in ("first", "maiden", "last")}
         own["patronymic"] = self.blank if own["last"].values else self.text(role, "patronymic")
         forenames, *surnames = (
-            rewritten(column, [names.cleaned(text, self.missing) for text in column.values]) for column in own.values()
+            rewritten(column, [names.cleaned(text, self.missing) for text in column.values])
+            for column in own.values()
         )
         return filled(forenames, first), filled(*surnames, last)
 
@@ -98,7 +115,9 @@ class Book:
         """From one column, or from a year, a month and a day."""
         cells = self.cells(role, "date", event)
         if cells is None and (year := self.cells(role, "year", event)) is not None:
-            cells = joined_date(year, self.cells(role, "month", event), self.cells(role, "day", event), self.missing)
+            cells = joined_date(
+                year, self.cells(role, "month", event), self.cells(role, "day", event), self.missing
+            )
         return None if cells is None else encode_dates(cells, self.missing, self.schema.date_order)
 
     def ages(self, role: str) -> np.ndarray | None:
@@ -111,7 +130,9 @@ class Book:
 def _role(text: str) -> Meaning:
     found = meaning(text)
     if found.unknown or not found.field:
-        raise InputError(f"{text!r} is no role: write who and what, as in deceased_last, groom_father_name or date")
+        raise InputError(
+            f"{text!r} is no role: write who and what, as in deceased_last, groom_father_name or date"
+        )
     return found
 
 

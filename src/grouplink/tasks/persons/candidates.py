@@ -1,11 +1,12 @@
-"""The pairs of an earlier and a later profile that could be one person or couple, and how their values agree."""
+"""The pairs of an earlier and a later profile that could be one person or couple, and how they agree."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from grouplink.compiled import bare_kernel, in_threads, inline_kernel
-from grouplink.family.levels import CLOSE, OTHER, Vocabulary, compare
+from grouplink.model.levels import CLOSE, OTHER, compare
+from grouplink.model.vocabulary import Vocabulary
 from grouplink.partitions import in_order_of
 from grouplink.tasks.persons.mentions import EITHER
 from grouplink.tasks.persons.names import KINDS, Names
@@ -38,13 +39,19 @@ class Candidates(NamedTuple):
 
 
 def candidates(
-    names: Names, earlier: Side, later: Side, keys: list[tuple[int, ...]], ratio: np.ndarray, window: np.ndarray
+    names: Names,
+    earlier: Side,
+    later: Side,
+    keys: list[tuple[int, ...]],
+    ratio: np.ndarray,
+    window: np.ndarray,
 ) -> Candidates:
     """Pairs that agree in all the slots of a key, and that are not hopeless by `ratio` [slot, level]: m / u.
 
     `window` is [earlier kind, later kind]: the least and the most years between them.
     """
-    blocks, seekers, begins, ends, crowded = [], [], [], [], np.zeros(len(later.part), bool)
+    blocks: list[np.ndarray] = []
+    seekers, begins, ends, crowded = [], [], [], np.zeros(len(later.part), bool)
     for key in keys:
         (held, holders), (sought, seeker) = _entries(names, earlier, key), _entries(names, later, key)
         order, offset = np.argsort(held), sum(map(len, blocks))
@@ -117,7 +124,10 @@ def _search(
             if last_met[i] == j or i == j:
                 continue
             last_met[i], gap = j, later.time[j] - earlier.time[i]
-            if gap < window[earlier.kind[i], later.kind[j], 0] or gap > window[earlier.kind[i], later.kind[j], 1]:
+            if (
+                gap < window[earlier.kind[i], later.kind[j], 0]
+                or gap > window[earlier.kind[i], later.kind[j], 1]
+            ):
                 continue
             if earlier.sex[i] != later.sex[j] and max(earlier.sex[i], later.sex[j]) != EITHER:
                 continue

@@ -1,5 +1,6 @@
 """Joining each wedding to its children, and mending sibling groups that a misspelling has broken."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -77,7 +78,7 @@ def span(group: np.ndarray, time: np.ndarray, size: int) -> tuple[np.ndarray, np
     return start, end
 
 
-def band(edges: np.ndarray | list[float], values: np.ndarray) -> np.ndarray:
+def band(edges: np.ndarray | Sequence[float], values: np.ndarray) -> np.ndarray:
     """The number of edges below each value. NaN has a band of its own, after the others."""
     return np.searchsorted(np.append(edges, np.inf), values).astype(np.int32)
 
@@ -112,8 +113,15 @@ def join_couples(
     mends = mends.take(family[mends.earlier] != family[mends.later])
     chance, uncut = np.ones(size), runs(cut)
     chance[mends.later] = mends.chance
-    chance, run = chance[run], connected(size, np.append(everyone, mends.earlier), np.append(uncut, mends.later))
-    return run, chance, match(names, _problem(mentions, names, couples, run, np.isin(run, run[cut])), learnt, 2)
+    chance, run = (
+        chance[run],
+        connected(size, np.append(everyone, mends.earlier), np.append(uncut, mends.later)),
+    )
+    return (
+        run,
+        chance,
+        match(names, _problem(mentions, names, couples, run, np.isin(run, run[cut])), learnt, 2),
+    )
 
 
 def _problem(
@@ -133,20 +141,26 @@ def _problem(
     earlier = Side(nodes, profiles, part, np.full(size, EITHER), kind, end, np.full(size, np.nan))
     later, window = earlier._replace(time=start), _WINDOW
     if weddings_only:
-        earlier, later = earlier._replace(nodes=nodes[kind[nodes] == _WEDDING]), later._replace(nodes=nodes[kind[nodes] != _WEDDING])
+        earlier, later = (
+            earlier._replace(nodes=nodes[kind[nodes] == _WEDDING]),
+            later._replace(nodes=nodes[kind[nodes] != _WEDDING]),
+        )
         window = np.minimum(window, 5)
     timing = np.array([[_AFTER_WEDDING] * 3, *[[_AFTER_BIRTHS] * 3] * 2])
     timing[_WEDDING, _BIRTHS_AFTER_CUT] /= 20
 
     def in_order(i: np.ndarray, j: np.ndarray) -> np.ndarray:
-        return couples.wedding[i] | (start[i] < start[j]) | (~(start[i] > start[j]) & (i < j) & ~couples.wedding[j])
+        return (
+            couples.wedding[i]
+            | (start[i] < start[j])
+            | (~(start[i] > start[j]) & (i < j) & ~couples.wedding[j])
+        )
 
     def circumstances(i: np.ndarray, j: np.ndarray) -> dict[str, Term]:
         return {
             "stages": term(np.ones((3, 3)), kind[i], kind[j]),
             "timing": term(timing, kind[i], kind[j], band(_GAPS, start[j] - end[i])),
             "years of childbearing": term(np.array([1, 0.3, 0.01, 1]), band([22, 28], end[j] - start[i])),
-            
         }
 
     births = ~couples.wedding
@@ -154,4 +168,6 @@ def _problem(
     first_wedding = span(part[~births], couples.time[~births], len(opens))[0]
     ends = kind * 8 + np.where(end < opens[part] - 5, 7, band([1, 3, 10], closes[part] - end))
     begins = kind * 16 + 8 * (start - opens[part] < 3) + band([0, 3, 10, 20], start - first_wedding[part])
-    return Problem(earlier, later, KEYS, window, circumstances, (ends, begins), RELATIVES, in_order, relatives_after=0)
+    return Problem(
+        earlier, later, KEYS, window, circumstances, (ends, begins), RELATIVES, in_order, relatives_after=0
+    )

@@ -1,13 +1,23 @@
-"""Finding the relatives whom a record names, where the life of its principal has not already shown who they are."""
+"""Finding the relatives whom a record names, where its principal's life has not shown who they are."""
 
 import numpy as np
 
+from grouplink.partitions import connected
 from grouplink.tasks.persons.candidates import Side
 from grouplink.tasks.persons.couples import KEYS, RELATIVES, band, couple_profiles, span
 from grouplink.tasks.persons.lives import BIRTH, DEATH, Stages
 from grouplink.tasks.persons.matching import Links, Problem, Term, match, term
-from grouplink.tasks.persons.mentions import BRIDE, CHILD, DECEASED, EITHER, FEMALE, GROOM, NOBODY, Mentions, at
-from grouplink.partitions import connected
+from grouplink.tasks.persons.mentions import (
+    BRIDE,
+    CHILD,
+    DECEASED,
+    EITHER,
+    FEMALE,
+    GROOM,
+    NOBODY,
+    Mentions,
+    at,
+)
 from grouplink.tasks.persons.names import FIRST, LAST, Names, alike
 from grouplink.tasks.persons.profiles import own_profiles
 
@@ -22,7 +32,7 @@ _AGE_AT_WEDDING, _AGE_AT_DEATH = 26, (15, 55)  # the usual ages, where none is s
 
 
 def spouses(mentions: Mentions, names: Names, stages: Stages, life: np.ndarray) -> np.ndarray:
-    """Pairs of a spouse named at a death or a later wedding, and the partner of that name in the same life."""
+    """Rows of a partner, a spouse of that name on a later record of the same life, and its stage."""
     naming = np.flatnonzero(mentions.spouse[stages.mention] != NOBODY)
     unions = np.flatnonzero(stages.partner != NOBODY)
     unions = unions[np.lexsort((-stages.start[unions], life[unions]))]  # the latest first
@@ -39,7 +49,9 @@ def spouses(mentions: Mentions, names: Names, stages: Stages, life: np.ndarray) 
     return np.array([partner[best], named[best], own[best]])
 
 
-def join_kin(mentions: Mentions, names: Names, stages: Stages, person: np.ndarray) -> tuple[np.ndarray, Links]:
+def join_kin(
+    mentions: Mentions, names: Names, stages: Stages, person: np.ndarray
+) -> tuple[np.ndarray, Links]:
     """Couples as [husband or wife, couple], and links among them. `person` labels the mentions so far."""
     size = len(mentions)
     in_union = np.zeros(size + 1, bool)
@@ -48,7 +60,9 @@ def join_kin(mentions: Mentions, names: Names, stages: Stages, person: np.ndarra
     unions = unions[(stages.partner[unions] == NOBODY) | (mentions.sex[stages.mention[unions]] != FEMALE)]
     later = mentions.having(GROOM, BRIDE, DECEASED)
     born = span(person[later], mentions.born[later], size)[0][person]
-    usual = np.where(mentions.role == DECEASED, np.array(_AGE_AT_DEATH)[1 * (mentions.spouse != NOBODY)], _AGE_AT_WEDDING)
+    usual = np.where(
+        mentions.role == DECEASED, np.array(_AGE_AT_DEATH)[1 * (mentions.spouse != NOBODY)], _AGE_AT_WEDDING
+    )
     guessed, born = np.isnan(born), np.where(np.isnan(born), mentions.time - usual, born)
 
     parent = np.maximum(mentions.father, mentions.mother)
@@ -57,7 +71,9 @@ def join_kin(mentions: Mentions, names: Names, stages: Stages, person: np.ndarra
     wed = later[mentions.spouse[later] != NOBODY]
     wed = wed[~in_union[person[mentions.spouse[wed]]]]
     one = np.concatenate([stages.mention[unions], mentions.father[children], wed])
-    other = np.concatenate([at(stages.mention, stages.partner[unions]), mentions.mother[children], mentions.spouse[wed]])
+    other = np.concatenate(
+        [at(stages.mention, stages.partner[unions]), mentions.mother[children], mentions.spouse[wed]]
+    )
     partners = np.where(at(mentions.sex, one) == FEMALE, [other, one], [one, other])
     kind = np.repeat([_UNION, _PARENTS, _SPOUSES], [len(unions), len(children), len(wed)])
     time = np.concatenate([stages.start[unions], born[children], born[wed] + _CHILDREN_AT])
@@ -65,7 +81,9 @@ def join_kin(mentions: Mentions, names: Names, stages: Stages, person: np.ndarra
 
     profiles = couple_profiles(own_profiles(names, person), *at(person, partners))
     part, count = mentions.part[partners.max(0)].astype(np.int64), len(kind)
-    earlier = Side(np.arange(count), profiles, part, np.full(count, EITHER), kind, time, np.full(count, np.nan))
+    earlier = Side(
+        np.arange(count), profiles, part, np.full(count, EITHER), kind, time, np.full(count, np.nan)
+    )
     timing = np.tile(_TIMING, (3, 3, 2, 1))
 
     def in_order(i: np.ndarray, j: np.ndarray) -> np.ndarray:
@@ -76,14 +94,15 @@ def join_kin(mentions: Mentions, names: Names, stages: Stages, person: np.ndarra
         return {
             "stages": term(np.ones((3, 3)), kind[i], kind[j]),
             "timing": term(timing, kind[i], kind[j], vague[i] | vague[j], band(_GAPS, gap)),
-            
         }
 
     children_born = mentions.having(CHILD)
     opens = span(mentions.part[children_born], mentions.time[children_born], part.max(initial=0) + 1)[0]
     begins = (kind * 2 + (partners == NOBODY).any(0)) * 8 + band([-20, 0, 20], time - opens[part])
     later_side = earlier._replace(nodes=np.flatnonzero(kind != _UNION))
-    problem = Problem(earlier, later_side, KEYS, _WINDOW, circumstances, (kind, begins), RELATIVES, in_order, one_each=False)
+    problem = Problem(
+        earlier, later_side, KEYS, _WINDOW, circumstances, (kind, begins), RELATIVES, in_order, one_each=False
+    )
     return partners, _to_groups(match(names, problem, {}, 4), count)
 
 

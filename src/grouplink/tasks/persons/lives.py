@@ -58,7 +58,35 @@ _RELATIVES = {
 }
 _PARENTS = (FATHER_FIRST, FATHER_LAST, MOTHER_FIRST, MOTHER_LAST)
 
-_GAPS = np.array([-0.8, -0.01, 0.02, 0.08, 0.25, 0.5, 1, 2, 3, 5, 8, 12, 15, 18, 21, 24, 27, 30, 35, 40, 50, 60, 70, 80, 90])
+_GAPS = np.array(
+    [
+        -0.8,
+        -0.01,
+        0.02,
+        0.08,
+        0.25,
+        0.5,
+        1,
+        2,
+        3,
+        5,
+        8,
+        12,
+        15,
+        18,
+        21,
+        24,
+        27,
+        30,
+        35,
+        40,
+        50,
+        60,
+        70,
+        80,
+        90,
+    ]
+)
 _AGES = [14, 30, 45, 60, 75, 90, 100]
 _AGE_ERRORS = np.array([0, 0.15, 0.3, 0.6, 1, 1.5, 2.5, 4, 7])  # in spreads
 _AGE_PRIOR = np.array([0.17, 0.15, 0.22, 0.18, 0.12, 0.09, 0.04, 0.015, 0.015, 1])
@@ -81,7 +109,9 @@ def _priors() -> tuple[np.ndarray, np.ndarray]:
     timing[BIRTH, _UNIONS] = curve({13: 1e-4, 17: 0.005, 23: 0.03, 28: 0.02, 40: 0.002, 70: 2e-5})
     timing[BIRTH, COUPLE] /= 3
     timing[BIRTH, LONE] /= 20
-    timing[BIRTH, DEATH] = curve({-0.4: 0.003, 0: 1, 0.15: 0.15, 1: 0.04, 4: 0.01, 10: 0.003, 80: 0.002, 95: 2e-4})
+    timing[BIRTH, DEATH] = curve(
+        {-0.4: 0.003, 0: 1, 0.15: 0.15, 1: 0.04, 4: 0.01, 10: 0.003, 80: 0.002, 95: 2e-4}
+    )
     timing[_UNIONS, _UNIONS] = curve({-0.4: 2e-4, 0: 0.002, 1: 0.015, 3: 0.01, 10: 0.002, 35: 1e-4})
     timing[_UNIONS, COUPLE] /= 3
     timing[_UNIONS, LONE] /= 20
@@ -123,7 +153,9 @@ def stages_of(mentions: Mentions, couples: Couples, union: np.ndarray) -> tuple[
     return Stages(mention, kind, partner, start, end, last_birth, of_mention), holder
 
 
-def join_lives(mentions: Mentions, names: Names, stages: Stages, holder: np.ndarray, family: np.ndarray) -> Links:
+def join_lives(
+    mentions: Mentions, names: Names, stages: Stages, holder: np.ndarray, family: np.ndarray
+) -> Links:
     """`family` is, for each mention of a child, a label that its siblings share."""
     lives, learnt = _Lives(mentions, names, stages, holder, family), Learnt()
     # A death that names a spouse is first given to its union, for which it may then find the birth.
@@ -134,12 +166,16 @@ def join_lives(mentions: Mentions, names: Names, stages: Stages, holder: np.ndar
 
 
 class _Lives:
-    def __init__(self, mentions: Mentions, names: Names, stages: Stages, holder: np.ndarray, family: np.ndarray) -> None:
+    def __init__(
+        self, mentions: Mentions, names: Names, stages: Stages, holder: np.ndarray, family: np.ndarray
+    ) -> None:
         self.mentions, self.names, self.stages, self.holder = mentions, names, stages, holder
         one, kind = stages.mention, stages.kind
         self.part, self.sex = mentions.part[one].astype(np.int64), mentions.sex[one].astype(np.int64)
         self.leeway = np.where(np.isin(kind, (BIRTH, DEATH)), mentions.leeway[one], 0)
-        self.status = np.where(mentions.spouse[one] == NOBODY, mentions.status[one], np.maximum(mentions.status[one], MARRIED))
+        self.status = np.where(
+            mentions.spouse[one] == NOBODY, mentions.status[one], np.maximum(mentions.status[one], MARRIED)
+        )
         self.past, self.future = self._profiles(own_profiles(names, holder))
         self.reused = self._name_reused(family[one])
         named = (mentions.father[one] != NOBODY) | (mentions.mother[one] != NOBODY)
@@ -149,7 +185,9 @@ class _Lives:
         """Each stage as a later one would find it, and as an earlier one would."""
         mentions, stages, customs = self.mentions, self.stages, self.names.customs
         one = stages.mention
-        father, mother, spouse = (at(self.holder, kin[one]) for kin in (mentions.father, mentions.mother, mentions.spouse))
+        father, mother, spouse = (
+            at(self.holder, kin[one]) for kin in (mentions.father, mentions.mother, mentions.spouse)
+        )
         partner = at(one, stages.partner)
         future = empty_profiles(len(one))
         for slot in (FIRST, ADDRESS, OCCUPATION):
@@ -206,16 +244,37 @@ class _Lives:
         for slot in (SPOUSE_FIRST, SPOUSE_LAST):
             past.absorb(slot, self.past, before, slot)
         # One's own surname stands in for a father's, and is not counted again beside it.
-        past.absorb(FATHER_LAST, self.own, np.where(past.codes[:, FATHER_LAST, 0] < 0, stages.mention, NOBODY), LAST, self.names.customs.fathers)
-        future.codes[alike(self.names.words, future.codes[:, LAST, 0], future.codes[:, FATHER_LAST, 0]), LAST] = -1
+        past.absorb(
+            FATHER_LAST,
+            self.own,
+            np.where(past.codes[:, FATHER_LAST, 0] < 0, stages.mention, NOBODY),
+            LAST,
+            self.names.customs.fathers,
+        )
+        future.codes[
+            alike(self.names.words, future.codes[:, LAST, 0], future.codes[:, FATHER_LAST, 0]), LAST
+        ] = -1
 
         leads, follows = kind != DEATH, kind != BIRTH
         if sure is None:
-            leads, follows = leads & follows, (kind == DEATH) & (self.mentions.spouse[stages.mention] != NOBODY)
+            leads, follows = (
+                leads & follows,
+                (kind == DEATH) & (self.mentions.spouse[stages.mention] != NOBODY),
+            )
         earlier = Side(np.flatnonzero(leads), past, self.part, self.sex, kind, stages.end, born_past[0])
         later = Side(np.flatnonzero(follows), future, self.part, self.sex, kind, stages.start, born_future[0])
         facts = _Facts(self, before, after, born_past, born_future)
-        return Problem(earlier, later, _KEYS, _WINDOW, facts.circumstances, facts.classes(), _RELATIVES, facts.in_order, facts.agreements)
+        return Problem(
+            earlier,
+            later,
+            _KEYS,
+            _WINDOW,
+            facts.circumstances,
+            facts.classes(),
+            _RELATIVES,
+            facts.in_order,
+            facts.agreements,
+        )
 
     def _born(self, neighbour: np.ndarray) -> np.ndarray:
         """The time of birth and its spread: the closest that a stage or those on one side of it give."""
@@ -230,10 +289,14 @@ class _Lives:
 class _Facts:
     """What one round knows of each stage besides its names."""
 
-    def __init__(self, lives: _Lives, before: np.ndarray, after: np.ndarray, past: np.ndarray, future: np.ndarray) -> None:
+    def __init__(
+        self, lives: _Lives, before: np.ndarray, after: np.ndarray, past: np.ndarray, future: np.ndarray
+    ) -> None:
         self.lives, self.stages, stages = lives, lives.stages, lives.stages
         self.guessed = np.isnan(past[0]) & (stages.kind != BIRTH)
-        self.past = np.where(self.guessed, [stages.start - _USUAL_AGE, np.full(len(after), _ITS_SPREAD)], past)
+        self.past = np.where(
+            self.guessed, [stages.start - _USUAL_AGE, np.full(len(after), _ITS_SPREAD)], past
+        )
         self.future, self.age = future, stages.start - future[0]
         self.commonness = self._commonness_of_ages()
 
@@ -244,8 +307,17 @@ class _Facts:
         self.partner_died = np.where(died, then, np.nan)
         widowed = np.where(died, at(lives.status, next_stage) == WIDOWED, at(stages.kind, next_stage) != LONE)
         called_dead, self.alive_on = self._as_parents(before)
-        self.alive_on = np.fmax(self.alive_on, np.where(died & (at(lives.status, next_stage) == MARRIED) & (lives.status == WIDOWED).any(), then, np.nan))
-        signs = np.array([np.full(len(then), np.nan), lives.reused, called_dead, np.where(widowed, then, np.nan)])
+        self.alive_on = np.fmax(
+            self.alive_on,
+            np.where(
+                died & (at(lives.status, next_stage) == MARRIED) & (lives.status == WIDOWED).any(),
+                then,
+                np.nan,
+            ),
+        )
+        signs = np.array(
+            [np.full(len(then), np.nan), lives.reused, called_dead, np.where(widowed, then, np.nan)]
+        )
         self.sign = np.nan_to_num(signs, nan=np.inf).argmin(0)
         self.dead_by = np.fmin.reduce(signs)
 
@@ -256,13 +328,18 @@ class _Facts:
         for _ in range(3):
             first = np.where(before[first] == NOBODY, first, before[first])
         grown = np.flatnonzero(stages.kind[first] == BIRTH)
-        named, at_birth = (np.append(mentions.father[one], mentions.mother[one]) for one in (stages.mention[grown], stages.mention[first[grown]]))
+        named, at_birth = (
+            np.append(mentions.father[one], mentions.mother[one])
+            for one in (stages.mention[grown], stages.mention[first[grown]])
+        )
         both = (named != NOBODY) & (at_birth != NOBODY)
         named, parent = named[both], stages.of_mention[at_birth[both]]
         dead, time = mentions.dead[named], mentions.time[named]
         noted = np.bincount(mentions.role, mentions.dead) > 0.05 * np.bincount(mentions.role)
         alive = ~dead & noted[mentions.role[named]]
-        return span(parent[dead], time[dead], len(before))[0], span(parent[alive], time[alive], len(before))[1]
+        return span(parent[dead], time[dead], len(before))[0], span(parent[alive], time[alive], len(before))[
+            1
+        ]
 
     def _commonness_of_ages(self) -> np.ndarray:
         """The density of each stated age among the stages of its kind and form."""
@@ -291,12 +368,15 @@ class _Facts:
             "stages": term(np.ones((5, 5)), a, b),
             "timing": term(_TIMING, sex, a, b, band(_GAPS, gap)),
             "age then": term(_AGE_THEN, dies, np.where(union, band(_AGES, age), len(_AGES) + 1)),
-            "age at last birth": term(_LAST_BIRTH, sex, band([42, 47, 55], stages.last_birth[j] - self.past[0, i]) * (1 - dies)),
-            "status and kin named": term(_FORM, a, dies, youth, lives.form[j]),
+            "age at last birth": term(
+                _LAST_BIRTH, sex, band([42, 47, 55], stages.last_birth[j] - self.past[0, i]) * (1 - dies)
+            ),
+            "status and kin named": term(_FORM, a, dies, youth, *np.divmod(lives.form[j], 4)),
             "thought dead": term(_DEAD_BY, self.sign[i], dies, band([-0.05, 2], self.dead_by[i] - when)),
             "thought alive": term(_ALIVE_ON, dies, band([0.05], self.alive_on[i] - when)),
-            "partner's death": term(_PARTNER, dies, lives.status[j], band([0, 3], when - self.partner_died[i])),
-            
+            "partner's death": term(
+                _PARTNER, dies, lives.status[j], band([0, 3], when - self.partner_died[i])
+            ),
         }
 
     def agreements(self, i: np.ndarray, j: np.ndarray) -> dict[str, Term]:
@@ -318,18 +398,27 @@ class _Facts:
         left = band([2, 10, 22, 30, 45, 65], np.fmax(deaths_close, births_close) - stages.end)
         ends = ((kind * 2 + (self.sign > 0)) * 8 + left) * 4 + band([0, 25], deaths_open - stages.end)
         born = self.future[0]
-        covered = np.where(np.isnan(born), 2 + band([5, 20, 30, 45, 65], stages.start - births_open), (born > births_open) & (born < births_close))
+        covered = np.where(
+            np.isnan(born),
+            2 + band([5, 20, 30, 45, 65], stages.start - births_open),
+            (born > births_open) & (born < births_close),
+        )
         return ends, ((kind * 16 + self.lives.form) * 9 + covered) * 2 + (self.age < _AGES[0])
 
 
 # The factors before any learning. Where a band is by `band`, the last is for a missing value.
-_AGE_THEN = np.array([[0.1, 1.5, 1, 0.5, 0.05, 0.002, 0.001, 0.001, 1], [0.1, 0.7, 0.7, 1, 1.5, 1, 0.1, 0.005, 1]])
+_AGE_THEN = np.array(
+    [[0.1, 1.5, 1, 0.5, 0.05, 0.002, 0.001, 0.001, 1], [0.1, 0.7, 0.7, 1, 1.5, 1, 0.1, 0.005, 1]]
+)
 _LAST_BIRTH = np.array([[1, 1, 1, 0.5, 1], [1, 0.5, 0.05, 1e-4, 1], [1, 1, 1, 1, 1]])
 _DEAD_BY = np.tile([[0.05, 1, 1, 1], [0.05, 4, 2, 1]], (4, 1, 1))
 _ALIVE_ON = np.array([[1, 1, 1], [1, 0.1, 1]])
-_PARTNER = np.array([[[0.1, 5, 2, 1]] * 4, [[1, 1, 1, 1], [1, 1, 1, 1], [1.5, 0.5, 0.5, 1], [0.1, 2, 2, 1]]], float)
-_FORM = np.ones((len(STAGES), 2, 4, 4, 4))  # [earlier kind, whether a death follows, youth, status, kin named]
+_PARTNER = np.array(
+    [[[0.1, 5, 2, 1]] * 4, [[1, 1, 1, 1], [1, 1, 1, 1], [1.5, 0.5, 0.5, 1], [0.1, 2, 2, 1]]], float
+)
+_FORM = np.ones(
+    (len(STAGES), 2, 4, 4, 4)
+)  # [earlier kind, whether a death follows, youth, status, kin named]
 _FORM[BIRTH, :, :, MARRIED:] = 0.3
 _FORM[BIRTH, :, 0, MARRIED:] = 1e-3
 _FORM[MARRIAGE:LONE, :, :, SINGLE] = 0.1
-_FORM = _FORM.reshape(*_FORM.shape[:3], -1)

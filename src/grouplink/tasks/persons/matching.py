@@ -16,9 +16,9 @@ from typing import NamedTuple
 import numpy as np
 
 from grouplink.compiled import bare_kernel
-from grouplink.family.calendar import UNDATED, clock, surroundings
-from grouplink.family.levels import CLOSE, LEVELS
-from grouplink.family.parameters import _CHANGEABLE, _STEADY, _shrunk
+from grouplink.model.calendar import UNDATED, clock, surroundings
+from grouplink.model.levels import CLOSE, LEVELS
+from grouplink.model.parameters import CHANGEABLE, STEADY, shrunk
 from grouplink.tasks.persons.candidates import ABSENT, Candidates, Side, candidates
 from grouplink.tasks.persons.mentions import EITHER, YEAR
 from grouplink.tasks.persons.names import LAST, Names
@@ -31,6 +31,7 @@ _NEGLIGIBLE = 1e-4
 _LEAST_UNLINKED = 0.01  # However well the books join up, some people do come and go.
 _RELATIVES_A_YEAR = 1e-3
 _SWEEPS = 8
+_CLASSES = 4096  # more than any problem has
 
 
 class Term(NamedTuple):
@@ -57,7 +58,9 @@ class Problem:
     keys: list[tuple[int, ...]]
     window: np.ndarray  # [earlier kind, later kind]: the least and the most years between them
     circumstances: Callable[[np.ndarray, np.ndarray], dict[str, Term]]  # of pairs of an earlier and a later
-    classes: tuple[np.ndarray, np.ndarray]  # of earlier and of later ends, by how likely they are to be linked
+    classes: tuple[
+        np.ndarray, np.ndarray
+    ]  # of earlier and of later ends, by how likely they are to be linked
     relatives: dict[str, tuple[int, ...]]  # who else a later end may be, and the slots that they would share
     in_order: Callable[[np.ndarray, np.ndarray], np.ndarray]  # so that no two ends each follow the other
     agreements: Callable[[np.ndarray, np.ndarray], dict[str, Term]] = field(default=lambda *_: {})
@@ -78,11 +81,11 @@ class Links(NamedTuple):
 def match(names: Names, problem: Problem, learnt: Learnt, rounds: int) -> Links:
     """The links that are not hopeless, after some rounds of expectation maximisation. Updates `learnt`."""
     u = np.column_stack([names.u[ATTRIBUTE_OF_SLOT], np.ones(len(SLOTS))])
-    m = np.array([[*(_STEADY if attribute <= LAST else _CHANGEABLE), 1] for attribute in ATTRIBUTE_OF_SLOT])
+    m = np.array([[*(STEADY if attribute <= LAST else CHANGEABLE), 1] for attribute in ATTRIBUTE_OF_SLOT])
     lenient = _ratio(np.maximum(m, 0.03), u)
     found = candidates(names, problem.earlier, problem.later, problem.keys, lenient, problem.window)
     kept = problem.in_order(found.earlier, found.later)
-    found = Candidates(*(array[kept] for array in found[:-1]), found.crowded)
+    found = Candidates._make([*(array[kept] for array in found[:-1]), found.crowded])
     fit = _Fit(problem, found, m, u, learnt)
     for _ in range(rounds):
         fit.expect()
@@ -99,7 +102,9 @@ def _ratio(m: np.ndarray, u: np.ndarray | float) -> np.ndarray:
 
 
 class _Fit:
-    def __init__(self, problem: Problem, found: Candidates, m: np.ndarray, u: np.ndarray, learnt: Learnt) -> None:
+    def __init__(
+        self, problem: Problem, found: Candidates, m: np.ndarray, u: np.ndarray, learnt: Learnt
+    ) -> None:
         self.problem, self.learnt, self.i, self.j = problem, learnt, found.earlier, found.later
         self.per_year = _per_year(problem.later)
         self.terms = problem.circumstances(self.i, self.j) | problem.agreements(self.i, self.j)
@@ -108,14 +113,17 @@ class _Fit:
             if (found.levels[:, slot] != ABSENT).any():
                 cells = kind * (len(LEVELS) + 1) + found.levels[:, slot]
                 self.terms[name] = Term(cells, np.tile(m[slot], (kinds, 1)), found.lifts[:, slot], u[slot])
-        self.terms = {name: t._replace(lifts=t.lifts if t.lifts is None else np.log(t.lifts, dtype=np.float32)) for name, t in self.terms.items()}
+        self.terms = {
+            name: t._replace(lifts=t.lifts if t.lifts is None else np.log(t.lifts, dtype=np.float32))
+            for name, t in self.terms.items()
+        }
         for name, own in self.terms.items():
             learnt.setdefault(name, own.prior)
         for name in problem.relatives:
             learnt.setdefault(name, np.full(kinds, _RELATIVES_A_YEAR))
         self.classes = problem.classes[0], 2 * problem.classes[1] + found.crowded
         for name in ("ends", "begins"):
-            learnt.setdefault(name, np.full(4096, 0.5))
+            learnt.setdefault(name, np.full(_CLASSES, 0.5))
         i, j, stands_for = _chance_pairs(problem)
         self.by_chance = problem.circumstances(i, j), self._kind(i, j), stands_for / self.per_year[j]
         self.messages = np.ones(len(self.i))
@@ -138,9 +146,16 @@ class _Fit:
         per_pair = 1 / self.per_year[j]
         relatives, in_time = {}, ~(problem.later.time[j] - problem.earlier.time[i] < problem.relatives_after)
         for name, slots in problem.relatives.items():
-            shared = sum((self.weights.get(SLOTS[slot], 0) for slot in slots[1:]), np.zeros(len(i), np.float32))
+            shared = sum(
+                (self.weights.get(SLOTS[slot], 0) for slot in slots[1:]), np.zeros(len(i), np.float32)
+            )
             telling = self.weights.get(SLOTS[slots[0]], 0)
-            relatives[name] = learnt[name][kind] * per_pair * np.exp(shared + telling, dtype=float) * ((telling > 0) & in_time)
+            relatives[name] = (
+                learnt[name][kind]
+                * per_pair
+                * np.exp(shared + telling, dtype=float)
+                * ((telling > 0) & in_time)
+            )
         self.stranger = learnt["begins"][self.classes[1]]
         self.unlinked = self.stranger + sum(np.bincount(j, odds, size) for odds in relatives.values())
         self.alone = learnt["ends"][self.classes[0]] if problem.one_each else np.ones(size)
@@ -156,9 +171,13 @@ class _Fit:
             self._keep(np.flatnonzero(kept))
 
     def _keep(self, kept: np.ndarray) -> None:
-        self.i, self.j, self.chance, self.messages = (a[kept] for a in (self.i, self.j, self.chance, self.messages))
+        self.i, self.j, self.chance, self.messages = (
+            a[kept] for a in (self.i, self.j, self.chance, self.messages)
+        )
         for name, own in self.terms.items():
-            self.terms[name] = own._replace(cells=own.cells[kept], lifts=own.lifts if own.lifts is None else own.lifts[kept])
+            self.terms[name] = own._replace(
+                cells=own.cells[kept], lifts=own.lifts if own.lifts is None else own.lifts[kept]
+            )
         for arrays in (self.weights, self.relatives):
             arrays.update({name: array[kept] for name, array in arrays.items()})
 
@@ -171,8 +190,13 @@ class _Fit:
         for name, own in self.terms.items():
             if own.lifts is not None:  # The last level is that of a missing value, which says nothing.
                 counts, prior = seen[name][:, :-1], own.prior[:, :-1]
-                pooled = _shrunk(counts.sum(0), prior, 20)
-                learnt[name] = np.column_stack([_shrunk(counts, pooled, 300 if name.endswith(("first", "last")) else 30), own.prior[:, -1]])
+                pooled = shrunk(counts.sum(0), prior, 20)
+                learnt[name] = np.column_stack(
+                    [
+                        shrunk(counts, pooled, 300 if name.endswith(("first", "last")) else 30),
+                        own.prior[:, -1],
+                    ]
+                )
         # Iterative scaling: chance pairs, weighted by all the factors, should fill each cell as the links do.
         circumstances, kind, exposure = self.by_chance
         expected = exposure.copy()
@@ -189,8 +213,8 @@ class _Fit:
         unlinked = 1 - np.bincount(self.i, self.chance, size), self.free * self.stranger / self.unlinked
         sides = self.problem.earlier, self.problem.later
         for name, side, classes, share in zip(("ends", "begins"), sides, self.classes, unlinked, strict=True):
-            counts = (np.bincount(classes[side.nodes], each, len(learnt[name])) for each in (share[side.nodes], None))
-            learnt[name] = np.maximum((next(counts) + 2) / (next(counts) + 4), _LEAST_UNLINKED)
+            found, all_ = (np.bincount(classes[side.nodes], w, _CLASSES) for w in (share[side.nodes], None))
+            learnt[name] = np.maximum((found + 2) / (all_ + 4), _LEAST_UNLINKED)
 
     def links(self) -> Links:
         others = -np.log(self.per_year[self.j] * self.alone[self.i] * self.unlinked[self.j], dtype=np.float32)
@@ -198,7 +222,9 @@ class _Fit:
         return links.take(np.flatnonzero(self.chance > 0.01))
 
 
-def _chances(i: np.ndarray, j: np.ndarray, odds: np.ndarray, free: np.ndarray, size: int, one_each: bool) -> np.ndarray:
+def _chances(
+    i: np.ndarray, j: np.ndarray, odds: np.ndarray, free: np.ndarray, size: int, one_each: bool
+) -> np.ndarray:
     """Belief propagation for a matching (Williams and Lau, 2014). `free` carries on from the last call."""
     bids = odds.copy()
     for _ in range(_SWEEPS if one_each else 0):

@@ -4,7 +4,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from grouplink.family.fields import take
+from grouplink.model.fields import take
 from grouplink.records.types import Column
 
 _PARENTS = ("father", "mother")

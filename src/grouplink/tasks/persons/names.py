@@ -4,16 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grouplink.family.batch import _positions, _variant_table
-from grouplink.family.frequencies import chance_of_levels, rarity
-from grouplink.family.levels import CLOSE, DATE, STRAY_CLOSE, STRAY_SLIP, TEXT, Vocabulary, levels_of, spell
-from grouplink.family.neighbours import _point
-from grouplink.family.variants import _pairs
+from grouplink.model import vocabulary
+from grouplink.model.blocks import stems
+from grouplink.model.frequencies import chance_of_levels, rarity
+from grouplink.model.levels import CLOSE, levels_of
+from grouplink.model.variants import variant_pairs
+from grouplink.model.vocabulary import TEXT, Vocabulary, code, knowing
+from grouplink.records.types import MISSING
 from grouplink.tasks.persons.mentions import DECEASED, EITHER, FEMALE, MALE, NOBODY, Mentions, at
 
 ATTRIBUTES = ("first", "last", "address", "occupation", "wedding")
 FIRST, LAST, ADDRESS, OCCUPATION, WEDDING = range(len(ATTRIBUTES))
-KINDS = np.array([TEXT, TEXT, TEXT, TEXT, DATE])
+_KIND_NAMES = dict.fromkeys(ATTRIBUTES, "text") | {"wedding": "date"}
+KINDS = np.array([vocabulary.KINDS.index(kind) for kind in _KIND_NAMES.values()])
 
 
 class Customs(NamedTuple):
@@ -35,44 +38,28 @@ class Names(NamedTuple):
 
 def read_names(mentions: Mentions, persons: np.ndarray) -> Names:
     """`persons` labels the mentions that are known to be one person, from whom variants are learnt."""
-    values: list[str] = []
-    spans, codes = {}, np.empty((len(mentions), len(ATTRIBUTES)), np.int32)
-    columns = {name: mentions.columns[name] for name in ATTRIBUTES}
-    for attribute, (name, column) in enumerate(columns.items()):
-        spans[name] = range(len(values), len(values) + len(column.values))
-        codes[:, attribute] = np.array([*spans[name], -1])[column.codes]
-        values += column.values
-    low, high = np.hstack([*map(_positions, columns.values(), KINDS)], dtype=np.float64)
-    count = np.bincount(codes[codes >= 0], minlength=len(values))
-    words = Vocabulary(*spell(values), count, low, high, *_variant_table({}, values, spans))
-
+    codes, kinds, words, values, spans = code(
+        {name: mentions.columns[name] for name in ATTRIBUTES}, _KIND_NAMES
+    )
     customs, married_name = _customs(mentions, words, codes[:, LAST])
     rare = _rarity(mentions, codes)
-    codes[married_name, LAST] = -1
+    codes[married_name, LAST] = MISSING
     variants = {
-        name: [(values[x], values[y], chance) for x, y, chance in _pairs(codes[:, k], persons)]
+        name: [(values[x], values[y], chance) for x, y, chance in variant_pairs(codes[:, k], persons)]
         for k, name in enumerate(ATTRIBUTES[:WEDDING])
     }
-    starts, others, chances = _variant_table(variants, values, spans)
-    words = words._replace(variant_starts=starts, variants=others, variant_chance=chances)
-    u = np.array([chance_of_levels(words, *each) for each in zip(KINDS, codes.T, spans.values(), strict=True)])
-    return Names(codes, rare, words, u, _stems(words, values, spans), customs)
-
-
-def _stems(words: Vocabulary, texts: list[str], spans: dict[str, range]) -> np.ndarray:
-    count = words.uses
-    stems = np.append(np.arange(len(count)), -1)
-    for span in list(spans.values())[:3]:
-        values = np.array(span, int)
-        backwards = values[np.argsort(np.array([texts[k][:-13:-1] for k in span]), kind="stable")]
-        x = np.concatenate([order[step:] for order in (values, backwards) for step in (1, 2, 3)])
-        y = np.concatenate([order[:-step] for order in (values, backwards) for step in (1, 2, 3)])
-        near = np.isin(levels_of(words, TEXT, x, y)[0], (STRAY_SLIP, STRAY_CLOSE))
-        stems = _point(stems, count, x[near], y[near])
-    x = np.repeat(np.arange(len(count)), np.diff(words.variant_starts))
-    likely = words.variant_chance > 0.3
-    stems = _point(stems, count, x[likely], words.variants[likely])
-    return stems[stems]
+    words = knowing(words, variants, values, spans)
+    u = np.array(
+        [chance_of_levels(words, *each) for each in zip(kinds, codes.T, spans.values(), strict=True)]
+    )
+    return Names(
+        codes,
+        rare,
+        words,
+        u,
+        stems(words, values, [*spans.values()][:OCCUPATION], kinds[:OCCUPATION]),
+        customs,
+    )
 
 
 def _rarity(mentions: Mentions, codes: np.ndarray) -> np.ndarray:
@@ -105,7 +92,7 @@ def _customs(mentions: Mentions, words: Vocabulary, last: np.ndarray) -> tuple[C
     husband = mentions.partner.copy()
     husband[mentions.spouse[wed]], husband[wed] = wed, mentions.spouse[wed]
     his = women & alike(words, last, at(last, husband))
-    by_chance = np.sum((np.bincount(last + 1)[1:] / max(np.sum(last >= 0), 1)) ** 2)
+    by_chance = np.sum((np.bincount(last + 1)[1:] / max(int(np.sum(last >= 0)), 1)) ** 2)
     for role in np.unique(mentions.role[his]):
         if share(women & (mentions.role == role), husband, 0) < 0.02 + 3 * by_chance:
             his[mentions.role == role] = False

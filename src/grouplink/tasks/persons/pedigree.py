@@ -58,7 +58,9 @@ class _Work(NamedTuple):
     confidence: np.ndarray
 
 
-def build(mentions: Mentions, joins: Joins, different: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def build(
+    mentions: Mentions, joins: Joins, different: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Make the joins in order. Returns the facts, each mention's confidence, and which joins were made."""
     both_ways = np.concatenate([different, different[:, ::-1]])
     both_ways = both_ways[np.argsort(both_ways[:, 0])]
@@ -121,7 +123,10 @@ def _join_all(work: _Work, pairs: np.ndarray, chance: np.ndarray, made: np.ndarr
             if possible:
                 for parent in (HIS_FATHER, HIS_MOTHER):  # One person has one pair of parents.
                     if min(facts[a, parent], facts[b, parent]) >= 0:
-                        work.pending[waiting, 0], work.pending[waiting, 1] = facts[a, parent], facts[b, parent]
+                        work.pending[waiting, 0], work.pending[waiting, 1] = (
+                            facts[a, parent],
+                            facts[b, parent],
+                        )
                         waiting += 1
                 possible = _merge(work, a, b, written)
                 written += 4
@@ -198,7 +203,10 @@ def _merge(work: _Work, a: int, b: int, entry: int) -> bool:
 
 @inline_kernel
 def _livable(facts: np.ndarray, person: int) -> bool:
-    in_time = facts[person, BORN_FROM] <= facts[person, BORN_BY] and facts[person, ALIVE_ON] <= facts[person, DEAD_BY]
+    in_time = (
+        facts[person, BORN_FROM] <= facts[person, BORN_BY]
+        and facts[person, ALIVE_ON] <= facts[person, DEAD_BY]
+    )
     return in_time and max(facts[person, BIRTHS], facts[person, DEATHS]) <= 1
 
 

@@ -27,10 +27,25 @@ class Profiles(NamedTuple):
         return Profiles(*(field.copy() for field in self))
 
     def absorb(
-        self, slot: int, source: "Profiles", rows: np.ndarray, its_slot: int, share: float = 1, beside: float = LESSER
+        self,
+        slot: int,
+        source: "Profiles",
+        rows: np.ndarray,
+        its_slot: int,
+        share: float = 1,
+        beside: float = LESSER,
     ) -> None:
         """Add to each profile the values in a row of `source` (or NOBODY), at `beside` if it has some."""
-        _absorb(self, np.arange(len(rows)), slot, source, rows.astype(np.int64), its_slot, float(share), float(beside))
+        _absorb(
+            self,
+            np.arange(len(rows)),
+            slot,
+            source,
+            rows.astype(np.int64),
+            its_slot,
+            float(share),
+            float(beside),
+        )
 
 
 def empty_profiles(count: int, slots: int = len(SLOTS)) -> Profiles:
@@ -50,7 +65,9 @@ def own_profiles(names: Names, holder: np.ndarray) -> Profiles:
         )
         rows, value = unpack(held)
         best_first = np.argsort(-pack(times, names.words.uses[value]), kind="stable")
-        _absorb(profiles, rows[best_first], attribute, each, present[first[best_first]], attribute, 1.0, LESSER)
+        _absorb(
+            profiles, rows[best_first], attribute, each, present[first[best_first]], attribute, 1.0, LESSER
+        )
     return profiles
 
 

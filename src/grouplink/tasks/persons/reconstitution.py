@@ -7,18 +7,20 @@ import numpy as np
 import pandas as pd
 
 from grouplink.compiled import in_threads
-from grouplink.family.assign import assign
-from grouplink.family.fields import take
-from grouplink.family.learn import learn
-from grouplink.partitions import connected, in_order_of
+from grouplink.model.assign import assign
+from grouplink.model.batch import batches
+from grouplink.model.fields import take
+from grouplink.model.learn import learn
+from grouplink.partitions import connected
 from grouplink.records.types import FIRST_DAY, LAST_DAY, Column, Dates, Records
 from grouplink.tasks.persons import pedigree
 from grouplink.tasks.persons.couples import couples_of, holders, join_couples
 from grouplink.tasks.persons.kin import join_kin, spouses
-from grouplink.tasks.persons.lives import STAGES, join_lives, stages_of
+from grouplink.tasks.persons.lives import join_lives, stages_of
 from grouplink.tasks.persons.matching import LIKELY, Links
 from grouplink.tasks.persons.mentions import CHILD, NOBODY, YEAR, Mentions, at
 from grouplink.tasks.persons.names import read_names
+from grouplink.tasks.resolve import pose
 
 log = logging.getLogger(__name__)
 _BATCH = 100_000  # mentions: whole parts are gathered until there is this much to learn from
@@ -51,18 +53,20 @@ def reconstitute(mentions: Mentions, same: np.ndarray, different: np.ndarray) ->
         found = _propose(mentions.take(chosen), family[chosen], sure[chosen])
         return found._replace(pairs=at(chosen, found.pairs))
 
-    batches = _batches(mentions.part)
+    groups = batches(mentions.part.astype(np.int64), _BATCH)
     decided = _proposals(_DECISIONS, same.T, np.ones(len(same)))
-    proposals = _joined([decided, *(in_threads(link, batches) if batches[1:] else [link(batches[0])])])
+    proposals = _joined([decided, *(in_threads(link, groups) if groups[1:] else [link(groups[0])])])
     tried = np.flatnonzero((proposals.chance > LIKELY) | (proposals.turn == _SIBLINGS))
     tried = tried[np.lexsort((-proposals.chance[tried], proposals.turn[tried]))]
-    facts, confidence, done = pedigree.build(mentions, pedigree.Joins(proposals.pairs[tried], proposals.chance[tried]), different)
+    facts, confidence, done = pedigree.build(
+        mentions, pedigree.Joins(proposals.pairs[tried], proposals.chance[tried]), different
+    )
     made = np.zeros(len(proposals.chance), bool)
     made[tried] = done
 
     # Someone who is left alone is rightly so unless one of the links that were turned down is true.
     ends = proposals.pairs[~made].ravel()
-    doubt = np.bincount(ends + 1, np.repeat(proposals.chance[~made], 4), len(mentions) + 1)[1:]
+    doubt = np.bincount(ends + 1, np.repeat(proposals.chance[~made], 4), len(mentions) + 1)[1:].astype(float)
     for parent in (mentions.father, mentions.mother):
         doubt[parent[parent != NOBODY]] += (1 - sure)[parent != NOBODY]
     alone = facts[facts[:, pedigree.LEADER], pedigree.SIZE] == 1
@@ -79,27 +83,36 @@ def _siblings(mentions: Mentions) -> tuple[np.ndarray, np.ndarray]:
 
     def of(who: np.ndarray, attribute: str) -> Column:
         column = mentions.columns[attribute]
-        return take(Column(at(column.codes, who).astype(np.int32), column.values, column.dates), np.arange(len(who)))
+        return take(
+            Column(at(column.codes, who).astype(np.int32), column.values, column.dates), np.arange(len(who))
+        )
 
     parents = {"mother": mentions.mother[child], "father": mentions.father[child]}
-    columns = {f"{who}_{name}": of(own, name) for who, own in parents.items() for name in ("first", "last", "occupation")}
+    columns = {
+        f"{who}_{name}": of(own, name)
+        for who, own in parents.items()
+        for name in ("first", "last", "occupation")
+    }
     columns |= {"address": of(child, "address"), "marriage_date": of(parents["father"], "wedding")}
     columns = {name: column for name, column in columns.items() if column.values}
     parts, part = np.unique(mentions.part[child], return_inverse=True)
     time, leeway = mentions.time[child], mentions.leeway[child]
-    born = Dates(*(np.where(np.isnan(time), far, np.rint((time + sign * leeway) * YEAR)).astype(np.int32) for sign, far in ((-1, FIRST_DAY), (1, LAST_DAY))))
-    records = Records(pd.RangeIndex(len(child)), np.arange(len(child)), columns | {"part": Column(part.astype(np.int32), list(map(str, parts)))}, born)
-    found = assign(records, learn(records, list(columns), within="part"), within="part")
+    born = Dates(
+        *(
+            np.where(np.isnan(time), far, np.rint((time + sign * leeway) * YEAR)).astype(np.int32)
+            for sign, far in ((-1, FIRST_DAY), (1, LAST_DAY))
+        )
+    )
+    records = Records(
+        pd.RangeIndex(len(child)),
+        np.arange(len(child)),
+        columns | {"part": Column(part.astype(np.int32), list(map(str, parts)))},
+        born,
+    )
+    records, task = pose(records, list(columns), job="families", within="part")
+    found = assign(records, task, learn(records, task))
     family[child], sure[child] = child[found.labels], found.doubts.confidence
     return family, sure
-
-
-def _batches(part: np.ndarray) -> list[np.ndarray]:
-    cuts = [0]
-    for end in np.cumsum(np.bincount(part)).tolist():
-        if min(end - cuts[-1], len(part) - end) >= _BATCH:
-            cuts.append(end)
-    return np.split(in_order_of(part), cuts[1:])
 
 
 def _propose(mentions: Mentions, family: np.ndarray, sure: np.ndarray) -> Proposals:
@@ -111,7 +124,14 @@ def _propose(mentions: Mentions, family: np.ndarray, sure: np.ndarray) -> Propos
     run, mended, weddings = join_couples(mentions, names, couples, siblings)
     sure = sure[child] * mended[: len(child)]
     standing = np.array(holders(size, couples, run)[1:])
-    found = [_proposals(_COUPLES, _both(standing[:, weddings.earlier], standing[:, weddings.later]), weddings.chance, weddings)]
+    found = [
+        _proposals(
+            _COUPLES,
+            _both(standing[:, weddings.earlier], standing[:, weddings.later]),
+            weddings.chance,
+            weddings,
+        )
+    ]
     # The surest birth of a run stands for it, so that a doubtful one does not cast doubt on the rest.
     best = np.full((2, count), NOBODY)
     for chosen, side in zip(best, partners[:, : len(child)], strict=True):
@@ -159,7 +179,9 @@ def _both(earlier: np.ndarray, later: np.ndarray) -> np.ndarray:
     return np.array([earlier[0], later[0], earlier[1], later[1]])
 
 
-def _proposals(turn: int | np.ndarray, pairs: np.ndarray, chance: np.ndarray, links: Links | None = None) -> Proposals:
+def _proposals(
+    turn: int | np.ndarray, pairs: np.ndarray, chance: np.ndarray, links: Links | None = None
+) -> Proposals:
     padded = np.full((len(chance), 4), NOBODY)
     padded[:, : len(pairs)] = pairs.T
     terms = pd.DataFrame(links.terms if links else {}, pd.RangeIndex(len(chance)))
@@ -168,4 +190,9 @@ def _proposals(turn: int | np.ndarray, pairs: np.ndarray, chance: np.ndarray, li
 
 def _joined(found: list[Proposals]) -> Proposals:
     pairs, chance, turn, terms = zip(*found, strict=True)
-    return Proposals(np.concatenate(pairs), np.concatenate(chance), np.concatenate(turn), pd.concat(terms, ignore_index=True))
+    return Proposals(
+        np.concatenate(pairs),
+        np.concatenate(chance),
+        np.concatenate(turn),
+        pd.concat(terms, ignore_index=True),
+    )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from grouplink.family.fields import find_swaps, unswapped, without_repeats
+from grouplink.model.fields import find_swaps, unswapped, without_repeats
 from grouplink.partitions import in_order_of
 from grouplink.records import names
 from grouplink.records.categories import read_sexes, read_status
@@ -31,7 +31,14 @@ from grouplink.tasks.persons.mentions import (
 )
 
 _STATUSES = {"single": SINGLE, "married": MARRIED, "widowed": WIDOWED, "": UNSTATED}
-_STATUS_LETTERS = {"s": "single", "b": "single", "m": "married", "c": "married", "w": "widowed", "v": "widowed"}
+_STATUS_LETTERS = {
+    "s": "single",
+    "b": "single",
+    "m": "married",
+    "c": "married",
+    "w": "widowed",
+    "v": "widowed",
+}
 _NOT_DEAD = {"no", "n", "false", "0", "alive", "living"}
 _SEXES = {"father": MALE, "groom": MALE, "husband": MALE, "mother": FEMALE, "bride": FEMALE, "wife": FEMALE}
 _RELATIVES = ("father", "mother", "spouse", "partner")
@@ -65,7 +72,9 @@ def read_registers(books: dict[str, Book], within: dict[str, str]) -> Registers:
     columns = {name: _each(written[name], normalise) for name in ("first", "address", "occupation")}
     columns |= {"last": _each(written["last"], names.masculine), "wedding": written.pop("wedding")}
     part = _each(written.pop("part"), normalise)
-    numbers["part"] = np.where(part.codes < 0, len(part.values) + numbers["record"] * bool(within), part.codes)
+    numbers["part"] = np.where(
+        part.codes < 0, len(part.values) + numbers["record"] * bool(within), part.codes
+    )
     baptised = numbers.pop("baptised")
     mentions = Mentions(**numbers, columns=columns)
     return Registers(books, replace(mentions, sex=_sexes(mentions)), written, baptised)
@@ -85,17 +94,25 @@ def _put_right(first: Column, last: Column, typed_apart: np.ndarray) -> dict[str
     return {"first": filled(trimmed, first), "last": last}
 
 
-def _read(book: Book, within: str | None, first_record: int) -> list[tuple[dict[str, np.ndarray], dict[str, Column]]]:
+def _read(
+    book: Book, within: str | None, first_record: int
+) -> list[tuple[dict[str, np.ndarray], dict[str, Column]]]:
     """For each role, the fields of the records that name it."""
     size, register, roles = len(book.frame), book.register, ROLES_BY_REGISTER[book.register]
     date, ceremony = _event(book)
     days = by_record(date)
     time, leeway = _years(days.earliest, days.latest)
-    shared = {"row": np.arange(size, dtype=np.int32), "record": first_record + _ranks(book), "baptised": ceremony}
+    shared = {
+        "row": np.arange(size, dtype=np.int32),
+        "record": first_record + _ranks(book),
+        "baptised": ceremony,
+    }
     shared |= {"time": time, "leeway": leeway.astype(np.float32)}
     shared["lag"] = (ceremony * book.schema.baptism_days * (register == "births")).astype(np.int32)
     part = book.blank if within is None else book.column(within)
-    wedding = date if register == "marriages" else book.date("", "marriage") or book.date("parents", "marriage")
+    wedding = (
+        date if register == "marriages" else book.date("", "marriage") or book.date("parents", "marriage")
+    )
     named = {role: book.names(role) for role in roles}
     sexes = {role: np.full(size, _SEXES.get(role.rpartition("_")[2], EITHER), np.int8) for role in roles}
     if register != "marriages":
@@ -120,21 +137,42 @@ def _read(book: Book, within: str | None, first_record: int) -> list[tuple[dict[
         numbers["status"] = _coded(book.text(role, "status"), _status)
         numbers["dead"] = _coded(book.text(role, "dead"), lambda text: normalise(text) not in _NOT_DEAD) > 0
         for relative, other in zip(_RELATIVES, _relatives(role), strict=True):
-            numbers[relative] = np.full(size, ROLES.index((register, other)) if other in roles else NOBODY, np.int8)
-        texts = {"first": first, "last": last, "date": date, "age": age, "part": part, "address": _address(book, role)}
+            numbers[relative] = np.full(
+                size, ROLES.index((register, other)) if other in roles else NOBODY, np.int8
+            )
+        texts = {
+            "first": first,
+            "last": last,
+            "date": date,
+            "age": age,
+            "part": part,
+            "address": _address(book, role),
+        }
         texts["occupation"] = book.text(role, "occupation")
         if (register, role) == ("births", "father"):  # A newborn has no trade.
             texts["occupation"] = filled(texts["occupation"], book.text("", "occupation"))
-        texts["wedding"] = wedding if wedding and role in ("groom", "father") and register != "deaths" else book.blank
+        texts["wedding"] = (
+            wedding if wedding and role in ("groom", "father") and register != "deaths" else book.blank
+        )
         rows = np.flatnonzero(has_name | principal)
-        pieces.append(({k: v[rows] for k, v in numbers.items()}, {k: replace(c, codes=c.codes[rows]) for k, c in texts.items()}))
+        pieces.append(
+            (
+                {k: v[rows] for k, v in numbers.items()},
+                {k: replace(c, codes=c.codes[rows]) for k, c in texts.items()},
+            )
+        )
     return pieces
 
 
 def _relatives(role: str) -> tuple[str, str, str, str]:
     """The roles of someone's father, mother, spouse and partner."""
     if role in ("groom", "bride"):
-        return f"{role}_father", f"{role}_mother", f"{role}_former_spouse", {"groom": "bride", "bride": "groom"}[role]
+        return (
+            f"{role}_father",
+            f"{role}_mother",
+            f"{role}_former_spouse",
+            {"groom": "bride", "bride": "groom"}[role],
+        )
     if role in ("child", "deceased"):
         return "father", "mother", "spouse", ""
     other = role.replace("father", "mother") if role.endswith("father") else role.replace("mother", "father")
@@ -149,10 +187,14 @@ def _on_record(record: np.ndarray, role: np.ndarray, wanted: np.ndarray) -> np.n
 
 
 def _ranks(book: Book) -> np.ndarray:
-    """Each row's place by its id. Row numbers would make the order of the rows matter, so there the content decides."""
+    """Each row's place by its id, or by its content where the ids only number the rows."""
     frame = book.frame
     if book.ids.equals(pd.Index(np.arange(1, len(frame) + 1).astype(str), book.ids.dtype)):
-        read = [header for (*_, field), header in book.headers.items() if header and field not in ("id", "paperwork")]
+        read = [
+            header
+            for (*_, field), header in book.headers.items()
+            if header and field not in ("id", "paperwork")
+        ]
         order = np.argsort(pd.util.hash_pandas_object(frame[read], index=False).to_numpy(), kind="stable")
     else:
         order = book.ids.argsort()
@@ -197,15 +239,21 @@ def _address(book: Book, role: str) -> Column:
         return book.text(role, "address")
     others = ("", "father", "mother", "spouse", "parents") if book.register != "marriages" else ("",)
     own = [book.text(who, field) for who in (role, *others) for field in ("address", "place")]
-    places = (book.text("", "place", event) for event in EVENTS[book.register] if book.register != "marriages")
+    places = (
+        book.text("", "place", event) for event in EVENTS[book.register] if book.register != "marriages"
+    )
     return filled(*own, *places)
 
 
 def _stated_sex(book: Book, forenames: Column) -> np.ndarray:
     if (cells := book.cells(book.principal, "sex")) is None:
         return np.full(len(book.frame), EITHER, np.int8)
-    sexes = read_sexes(cells, pd.Series(np.array([*forenames.values, ""], object)[forenames.codes], cells.index))
-    return np.select([sexes.eq("m").to_numpy(bool), sexes.eq("f").to_numpy(bool)], [MALE, FEMALE], EITHER).astype(np.int8)
+    sexes = read_sexes(
+        cells, pd.Series(np.array([*forenames.values, ""], object)[forenames.codes], cells.index)
+    )
+    return np.select(
+        [sexes.eq("m").to_numpy(bool), sexes.eq("f").to_numpy(bool)], [MALE, FEMALE], EITHER
+    ).astype(np.int8)
 
 
 def _sexes(mentions: Mentions) -> np.ndarray:
@@ -221,7 +269,9 @@ def _sexes(mentions: Mentions) -> np.ndarray:
 
     opposites()
     word = _each(first, lambda name: name.split()[0])
-    men, women = (np.bincount(word.codes[sex == own] + 1, minlength=len(word.values) + 1)[1:] for own in (MALE, FEMALE))
+    men, women = (
+        np.bincount(word.codes[sex == own] + 1, minlength=len(word.values) + 1)[1:] for own in (MALE, FEMALE)
+    )
     listed = np.array([names.sex_of(name) for name in word.values], "U1")
     men, women = men + 2 * (listed == "m"), women + 2 * (listed == "f")
     usual = np.append(np.select([men > 10 * women + 1, women > 10 * men + 1], [MALE, FEMALE], EITHER), EITHER)
@@ -251,7 +301,9 @@ def _pooled(columns: list[Column], order: np.ndarray, dated: bool = False) -> Co
     """Columns end to end, in a new order."""
     values = pd.Index(sorted({text for column in columns for text in column.values}))
     places = [values.get_indexer(column.values) for column in columns]
-    codes = np.concatenate([np.append(own, MISSING).astype(np.int32)[c.codes] for own, c in zip(places, columns, strict=True)])
+    codes = np.concatenate(
+        [np.append(own, MISSING).astype(np.int32)[c.codes] for own, c in zip(places, columns, strict=True)]
+    )
     dates = None
     if dated or any(column.dates for column in columns):
         dates = Dates(*np.zeros((2, len(values)), np.int32))

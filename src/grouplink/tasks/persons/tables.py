@@ -26,8 +26,12 @@ def texts(values: list[str] | tuple[str, ...] | pa.Array, places: np.ndarray) ->
 def record_ids(registers: Registers, mentions: np.ndarray) -> pd.Series:
     books, own = registers.books, registers.mentions
     starts = dict(zip(books, np.cumsum([0, *(len(book.ids) for book in books.values())]), strict=False))
-    ids = pa.concat_arrays([pa.chunked_array(pa.array(book.ids.array)).cast(TEXT).combine_chunks() for book in books.values()])
-    return texts(ids, at(np.array([starts.get(register, 0) for register, _ in ROLES])[own.role] + own.row, mentions))
+    ids = pa.concat_arrays(
+        [pa.chunked_array(pa.array(book.ids.array)).cast(TEXT).combine_chunks() for book in books.values()]
+    )
+    return texts(
+        ids, at(np.array([starts.get(register, 0) for register, _ in ROLES])[own.role] + own.row, mentions)
+    )
 
 
 def mention_names(registers: Registers, mentions: np.ndarray) -> pd.Series:
@@ -52,10 +56,14 @@ class Tables:
 
     @cached_property
     def _person_ids(self) -> pa.Array:
-        return pa.chunked_array(pa.array(mention_names(self.registers, self.tree.persons.known_as).array)).combine_chunks()
+        return pa.chunked_array(
+            pa.array(mention_names(self.registers, self.tree.persons.known_as).array)
+        ).combine_chunks()
 
     def _family_ids(self, families: np.ndarray) -> pd.Series:
-        return "F" + pd.Series(pd.arrays.ArrowStringArray(pa.array(families + 1, mask=families == NOBODY).cast(TEXT)))
+        return "F" + pd.Series(
+            pd.arrays.ArrowStringArray(pa.array(families + 1, mask=families == NOBODY).cast(TEXT))
+        )
 
     @cached_property
     def mentions(self) -> pd.DataFrame:
@@ -72,7 +80,9 @@ class Tables:
                 "role": texts(roles, own.role[named]),
                 "cluster_id": texts(self._person_ids, self.tree.person[named]),
                 "confidence": self.outcome.confidence[named].round(3),
-                **{field: self.written(field, named) for field in ("first", "last", "date", "age", "address")},
+                **{
+                    field: self.written(field, named) for field in ("first", "last", "date", "age", "address")
+                },
             }
         )
 
@@ -112,7 +122,9 @@ class Tables:
         families, persons = self.tree.families, self.tree.persons
         count = len(families.husband)
         first, last = (self.persons[name].fillna("") for name in ("first", "last"))
-        names = pa.chunked_array(pc.utf8_trim_whitespace(pa.array((first + " " + last).array))).combine_chunks()
+        names = pa.chunked_array(
+            pc.utf8_trim_whitespace(pa.array((first + " " + last).array))
+        ).combine_chunks()
         age = self._year(families.end) - _EPOCH - at(persons.born, families.wife, np.nan)
         return pd.DataFrame(
             {
@@ -139,7 +151,9 @@ class Tables:
         proposals = self.outcome.proposals
         weighed = np.flatnonzero(proposals.terms.notna().any(axis="columns"))
         pairs = proposals.pairs[weighed]
-        earlier, later = np.where((pairs[:, :2] == NOBODY).any(1, keepdims=True), pairs[:, 2:], pairs[:, :2]).T
+        earlier, later = np.where(
+            (pairs[:, :2] == NOBODY).any(1, keepdims=True), pairs[:, 2:], pairs[:, :2]
+        ).T
         terms = proposals.terms.iloc[weighed].reset_index(drop=True).fillna(0).astype(float) / np.log(2)
         table = {
             "kind": texts(KINDS, proposals.turn[weighed]),

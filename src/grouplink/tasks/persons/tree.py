@@ -68,17 +68,24 @@ def grow(mentions: Mentions, facts: np.ndarray) -> Tree:
     father, mother = (at(person, own[:, parent]) for parent in (pedigree.HIS_FATHER, pedigree.HIS_MOTHER))
     birth, death = (_least(person, mentions.having(role), mentions.time, count) for role in (CHILD, DECEASED))
     age = _least(person, np.flatnonzero(~np.isnan(mentions.born)), mentions.spread, count)
-    born = at(mentions.born, age, np.nan).clip(own[:, pedigree.BORN_FROM] / YEAR, own[:, pedigree.BORN_BY] / YEAR)
+    born = at(mentions.born, age, np.nan).clip(
+        own[:, pedigree.BORN_FROM] / YEAR, own[:, pedigree.BORN_BY] / YEAR
+    )
     # A woman goes by her own surname, which a burial or a child's baptism may not give.
     maiden = np.select([mentions.role == CHILD, mentions.role == BRIDE], [1000, 20], 1)
     first = _usual(person, mentions.columns["first"], 1 + 0.5 * (mentions.role == CHILD), count)
     last = _usual(person, mentions.columns["last"], np.where(mentions.sex == FEMALE, maiden, 1), count)
 
     grooms, wed = mentions.having(GROOM), np.flatnonzero(mentions.spouse != NOBODY)
-    one, other = at(person, np.append(grooms, wed)), at(person, np.append(mentions.partner[grooms], mentions.spouse[wed]))
+    one, other = (
+        at(person, np.append(grooms, wed)),
+        at(person, np.append(mentions.partner[grooms], mentions.spouse[wed])),
+    )
     sex = own[:, pedigree.SEX]
     turned = (at(sex, one) == FEMALE) | (at(sex, other) == MALE)
-    couples = np.append(pack(father + 1, mother + 1), np.where(turned, pack(other + 1, one + 1), pack(one + 1, other + 1)))
+    couples = np.append(
+        pack(father + 1, mother + 1), np.where(turned, pack(other + 1, one + 1), pack(one + 1, other + 1))
+    )
     couples[count:][(one == NOBODY) | (other == NOBODY)] = 0
     family, couples = pd.factorize(np.append(0, couples), sort=True)
     family, (husband, wife) = family[1:] - 1, (side - 1 for side in unpack(couples[1:]))
@@ -89,13 +96,21 @@ def grow(mentions: Mentions, facts: np.ndarray) -> Tree:
 
 
 def _families(
-    mentions: Mentions, person: np.ndarray, persons: Persons, husband: np.ndarray, wife: np.ndarray, family: np.ndarray
+    mentions: Mentions,
+    person: np.ndarray,
+    persons: Persons,
+    husband: np.ndarray,
+    wife: np.ndarray,
+    family: np.ndarray,
 ) -> Families:
     """`family` is by mention, for the children and the grooms."""
     count, time = len(husband), mentions.time
     births, grooms = mentions.having(CHILD), mentions.having(GROOM)
     wedding, first_birth = _least(family, grooms, time, count), _least(family, births, time, count)
-    last_birth, last = _least(family, births, -time, count), _least(family, np.append(births, grooms), -time, count)
+    last_birth, last = (
+        _least(family, births, -time, count),
+        _least(family, np.append(births, grooms), -time, count),
+    )
 
     # The first wedding of either partner after the family's last record.
     weddings = mentions.having(GROOM, BRIDE)
@@ -104,7 +119,9 @@ def _families(
     )
     later = later[time[later["mention"]] > at(time, last, np.nan)[later["family"]]]
     again = _least(later["family"].to_numpy(), np.arange(len(later)), time[later["mention"]], count)
-    ends = np.array([last, at(persons.death, husband), at(persons.death, wife), at(later["mention"].to_numpy(), again)])
+    ends = np.array(
+        [last, at(persons.death, husband), at(persons.death, wife), at(later["mention"].to_numpy(), again)]
+    )
     when = np.where(ends == NOBODY, np.inf, np.nan_to_num(at(time, ends, np.nan), nan=1e5))
     when[0] = 1e6
     ending = when.argmin(0)
@@ -122,7 +139,9 @@ def _least(group: np.ndarray, among: np.ndarray, key: np.ndarray, count: int) ->
 
 
 def _usual(person: np.ndarray, column: Column, weight: np.ndarray, count: int) -> np.ndarray:
-    """A mention with each person's most used value. Of equals, the commoner in the books is the better spelt."""
+    """A mention with each person's most used value. Of equals, the commoner is the better spelt."""
     value = pd.factorize(pack(person, column.codes + 1))[0]
-    votes = np.bincount(value, weight)[value] + np.bincount(column.codes + 1)[column.codes + 1] / (4 * len(value))
+    votes = np.bincount(value, weight)[value] + np.bincount(column.codes + 1)[column.codes + 1] / (
+        4 * len(value)
+    )
     return _least(person, np.flatnonzero(column.codes >= 0), -votes, count)
