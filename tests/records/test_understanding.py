@@ -179,6 +179,7 @@ def test_forenames_settle_the_codes_for_sex():
         ("Mère de l'épouse", "wife_mother_name"),
         ("groom_former_spouse_name", "groom_former_spouse_name"),
         ("father_dead", "father_dead"),
+        ("voornaamCl", "first"),
         ("Kirchspiel", "district"),
         ("House No.", "address"),
         ("Date entered", "paperwork"),
@@ -186,7 +187,7 @@ def test_forenames_settle_the_codes_for_sex():
     ],
 )
 def test_meanings(header, key):
-    assert meaning(header).key == key
+    assert (meaning(header).key, meaning(header).unknown) == (key, 0)
 
 
 @pytest.mark.parametrize(

@@ -230,6 +230,8 @@ def _concepts(header: str) -> list[str]:
         length = next((n for n in range(_LONGEST_PHRASE, 1, -1) if " ".join(tokens[:n]) in phrases), 1)
         phrase, tokens = " ".join(tokens[:length]), tokens[length:]
         found += [phrase] if phrase.isdecimal() else _looked_up(phrase) or _compound(phrase) or [""]
+        if not tokens and len(phrase) < 3 and found[-1] == "" and any(found):  # A tag, as in surname_cl
+            found.pop()
     return found
 
 
