@@ -153,3 +153,8 @@ def test_the_default_keeps_nearly_all_true_pairs_of_a_generated_register():
     truth = births["family_id"].factorize()[0][records.rows]
     total = tally(block(records, default_passes(NAMES)), truth)
     assert blocking_quality(total, len(records), truth)["pairs_completeness"] >= 0.995
+
+
+def test_blocks_above_the_largest_are_left_out():
+    records = records_of(name=["a", "b", "a", "b", "b", "", ""])
+    assert found(records, {"method": "keys", "columns": ["name"], "largest": 2}) == [(0, 2)]

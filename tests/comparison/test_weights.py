@@ -1,4 +1,3 @@
-from collections import Counter
 from itertools import combinations
 
 import numpy as np
@@ -6,9 +5,8 @@ import pytest
 from stage_cases import NAMES, random_records, records_of, values
 
 from grouplink.blocking.blockers import default_passes
-from grouplink.blocking.candidates import block
+from grouplink.comparison import weights
 from grouplink.comparison.weights import (
-    count_patterns,
     equal_weights,
     fellegi_sunter,
     fellegi_sunter_from_truth,
@@ -25,12 +23,11 @@ def register():
         text = np.char.add("n", np.where(random.random(2400) < kept, own, slips).astype(str))
         columns[name] = np.where(random.random(2400) < 0.05, "", text)
     useless = {"constant": "x", "address": "", "unique": [f"u{k}" for k in range(2400)]}
-    return records_of(**columns, **useless, rank=[f"r{k % 4}" for k in range(2400)]), truth
+    return records_of(**columns, **useless, nth=[f"r{k % 4}" for k in range(2400)]), truth
 
 
 def learn(records, attributes, **options):
-    patterns = count_patterns(records, block(records, default_passes(NAMES)), attributes)
-    return fellegi_sunter(records, attributes, patterns, **options)
+    return fellegi_sunter(records, attributes, default_passes(NAMES), **options)
 
 
 def test_em_finds_the_weights_that_the_truth_gives(register, caplog):
@@ -42,7 +39,7 @@ def test_em_finds_the_weights_that_the_truth_gives(register, caplog):
 
 def test_useless_columns_weigh_nothing(register):
     records, truth = register
-    useless = ["constant", "address", "unique", "rank"]
+    useless = ["constant", "address", "unique", "nth"]
     for table in (
         learn(records, NAMES + useless),
         fellegi_sunter_from_truth(records, NAMES + useless, truth),
@@ -73,7 +70,8 @@ def test_m_and_u_are_shares_of_the_pairs_with_both_values():
     assert table.iloc[0].tolist() == pytest.approx([m, u, max(np.log2(m / u), 0)], abs=1e-4)
 
 
-def test_shards_patterns_add_up(register):
-    records, passes = register[0], default_passes(NAMES)
-    parts = (count_patterns(records, block(records, passes, shard=(k, 3)), NAMES) for k in range(3))
-    assert sum(parts, Counter()) == count_patterns(records, block(records, passes), NAMES)
+def test_a_sample_of_the_pairs_gives_nearly_the_same_weights(register, monkeypatch):
+    whole = learn(register[0], NAMES)["weight"]
+    monkeypatch.setattr(weights, "SAMPLE_PAIRS", 30_000)
+    sampled = learn(register[0], NAMES)["weight"]
+    assert 0 < (whole - sampled).abs().max() < 0.1

@@ -63,3 +63,14 @@ def test_the_command_writes_what_the_function_returns(command, tmp_path):
     assert "generated" in done.stderr
     written = read_table(tmp_path / "births.csv")
     assert written.to_numpy().tolist() == generate_births(200, 5).fillna("").to_numpy().tolist()
+
+
+def test_noise_multiplies_the_errors_and_keeps_the_families():
+    def disagreeing(noise):
+        births = generate_births(4000, noise=noise)
+        pairs = births.merge(births, on="family_id").query("record_id_x < record_id_y")
+        return len(pairs), (pairs["father_last_x"] != pairs["father_last_y"]).mean()
+
+    pairs, shares = zip(*map(disagreeing, (0, 1, 2)), strict=True)
+    assert len(set(pairs)) == 1
+    assert shares[0] == 0 < shares[1] and shares[2] == pytest.approx(2 * shares[1], rel=0.25)

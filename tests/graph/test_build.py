@@ -10,7 +10,7 @@ from grouplink.blocking.blockers import default_passes
 from grouplink.blocking.candidates import block
 from grouplink.clustering.methods import METHODS, cluster_graph
 from grouplink.comparison.compare import compare
-from grouplink.comparison.weights import count_patterns, fellegi_sunter
+from grouplink.comparison.weights import fellegi_sunter
 from grouplink.compiled import THREADS
 from grouplink.datasets.births import generate_births
 from grouplink.errors import InputError
@@ -73,9 +73,7 @@ def test_row_order_and_threads_change_nothing():
         token = THREADS.set(threads)
         records = prepare(as_text(births))
         candidates = block(records, default_passes(NAMES))
-        weights = fellegi_sunter(records, NAMES, count_patterns(records, candidates, NAMES))[
-            "weight"
-        ].to_dict()
+        weights = fellegi_sunter(records, NAMES, default_passes(NAMES))["weight"].to_dict()
         edges = build_graph(candidates, compare(records, candidates, NAMES), weights)
         rule = temporal_rule(len(records), records.born)
         labels = [cluster_graph(edges, method, [0.7, 0.9], rule, ids=records.ids) for method in METHODS]

@@ -5,29 +5,28 @@ from pathlib import Path
 import pytest
 
 from grouplink.errors import InputError, Spelling, message
-from grouplink.pipeline import linking
+from grouplink.pipeline import reading
 from grouplink.pipeline.plan import make_plan
 from grouplink.pipeline.publish import as_json, provenance
 from grouplink.records.prepare import DEFAULT_SCHEMA
 
 
 def source(name):
-    return {"file": Path(name), "encoding": None}
+    return reading.Source(Path(name))
 
 
 @pytest.fixture
 def records(births):
-    return linking.read_records(source("births.csv"), DEFAULT_SCHEMA, [])
+    return reading.read_records(source("births.csv"), DEFAULT_SCHEMA, [])
 
 
 def test_roles_are_recorded_and_a_missing_date_or_truth_is_named(births, configure, caplog):
-    headers = {"birth_date": "Tag", "family_id": "cluster_id", "address": "Abode"}
-    births.rename(columns=headers).to_csv("births.csv", index=False)
+    headers = {"family_id": "cluster_id", "address": "Abode"}
+    births.rename(columns=headers).drop(columns="birth_date").to_csv("births.csv", index=False)
     plan = make_plan(configure())
     assert "temporal rule is off" in plan.note
     assert provenance(plan)["config"]["columns"]["address"] == "Abode"
     assert "columns: {family_id: cluster_id}" in caplog.text
-    assert not make_plan(configure(columns={"birth_date": "Tag"})).note
     with pytest.raises(InputError, match="needs a column of birth"):
         make_plan(configure(hard_rule=True))
 
@@ -60,7 +59,7 @@ def test_one_method_has_no_figure_of_agreement(configure):
 def test_no_column_of_an_outside_clustering_is_dropped(births, records):
     def thresholds(*headers):
         births[["record_id"]].assign(**dict.fromkeys(headers, "1")).to_csv("other.csv", index=False)
-        return linking.read_clustering(records, {None: source("other.csv")}, {}).thresholds
+        return reading.read_clustering(records, {None: source("other.csv")}, {}).thresholds
 
     assert thresholds("cluster_mw_5", "cluster_mw_minus_5") == [-5, 5]
     for headers in (["cluster_louvain_1", "cluster_leiden_1"], ["0.5", "1.2.3"]):
@@ -72,9 +71,9 @@ def test_messages_on_the_truth_name_config_keys(births, records, caplog):
     caplog.set_level("INFO", "grouplink")
     caplog.handler.setFormatter(Spelling("config"))
     births[["record_id", "family_id"]][:50].to_csv("part.csv", index=False)
-    linking.read_truth(records, source("part.csv"), None, False, None)
+    reading.read_truth(records, source("part.csv"), None, False, None)
     assert "`unlisted`" in caplog.text and "--" not in caplog.text
     births.merge(births, on="family_id")[["record_id_x", "record_id_y"]].to_csv("pairs.csv", index=False)
     with pytest.raises(InputError, match="lists pairs") as refusal:
-        linking.read_truth(records, source("pairs.csv"), None, False, None)
+        reading.read_truth(records, source("pairs.csv"), None, False, None)
     assert "`truth_pairs: true`" in message(refusal.value, "config")

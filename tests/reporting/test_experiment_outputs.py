@@ -1,23 +1,27 @@
 """Figures, tables and the report, for one small experiment with a grid and a method without a threshold."""
 
+import json
 import re
+import shutil
+import subprocess
+from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 
-from grouplink.evaluation.agreement import agreement, size_distribution
 from grouplink.evaluation.areas import areas
-from grouplink.evaluation.sweeps import Sweep, leaders, score_sweep
-from grouplink.reporting import figures
-from grouplink.reporting.report import write_report
-from grouplink.reporting.selection import mark_outside, shown_curves
+from grouplink.evaluation.sweeps import Sweep
+from grouplink.pipeline import outputs, results
+from grouplink.reporting import figures, typeset
+from grouplink.reporting.selection import shown_curves
+from grouplink.reporting.study import About, Names, Study
 from grouplink.reporting.table import Table
 from grouplink.reporting.tables import table6
 
 MARKUP = "<img src=x onerror=alert(1)> $x^$"
 TRUTH = np.repeat(np.arange(200), 3)
+ALL, NAMES = ("all", "unweighted"), ("names", "unweighted")
 
 
 def sweep(attributes, method, setting, *broken):
@@ -29,28 +33,71 @@ def sweep(attributes, method, setting, *broken):
 
 
 SWEEPS = [
-    sweep("all", "family", "", 40),
-    sweep("all", "star", "a", 90, 10),
-    sweep("all", MARKUP, "", 100, 120),
     sweep("names", "family", "", 60),
     sweep("names", "star", "a", 150, 160),
     sweep("names", "star", "b", 50, 100),
     sweep("names", MARKUP, "", 100, 200),
+    sweep("all", "family", "", 40),
+    sweep("all", "star", "a", 90, 10),
+    sweep("all", MARKUP, "", 100, 120),
 ]
 
 
-def results(sweeps):
-    metrics = pd.concat([score_sweep(TRUTH, one) for one in sweeps])
-    best, by_size = leaders(TRUTH, metrics, sweeps)
-    return {"metrics": metrics, "auc": areas(metrics), "best": best, "by_size": by_size}
+def about(sweeps, **keys):
+    graphs = (tuple(one.keys.values())[:2] for one in sweeps if len(one.thresholds) > 1)
+    described = About(
+        size=600,
+        note=MARKUP,
+        has_truth=True,
+        thresholds=[0.8, 0.9],
+        sets={"all": ["mother_first", "address"], "names": ["mother_first"]},
+        graphs=list(dict.fromkeys(graphs)),
+        methods=list(dict.fromkeys(one.keys["method"] for one in sweeps)),
+    )
+    return replace(described, **keys)
+
+
+def parts(sweeps, dataset=""):
+    sweeps = [replace(one, keys={"dataset": dataset} | one.keys) if dataset else one for one in sweeps]
+    scores = [results.evaluate(TRUTH, one, "greedy") for one in sweeps]
+    return [*scores, results.rank(sweeps, scores, dataset, truth=TRUTH)]
+
+
+def study_of(*abouts, **labels):
+    return Study(MARKUP, Names(labels), list(abouts))
+
+
+def publish(folder, rows, study, drawn=True):
+    """The last jobs of a run. Returns the page."""
+    tables = results.tabulate(rows, [], study, {})
+    files = [folder / f"{stem}.{kind}" for stem in tables for kind in ("csv", "md", "tex")]
+    results.tabulate(rows, files, study, {})
+    planned = outputs.figures(study, scores_only=False)
+    pictures = [folder / f"figures/{stem}.png" for stem in planned if drawn]
+    for png in pictures:
+        png.parent.mkdir(exist_ok=True)
+        files += [png, png.with_suffix(".txt")]
+        results.draw([tables], planned[png.stem], files[-2:], study)
+    provenance = {
+        "config": {"name": MARKUP, "clusterings": {"a": {"file": "/home/ann/a.csv"}}},
+        "inputs": {"/home/ann/a.csv": "1a2b"},
+        "results": [str(file.relative_to(folder)) for file in files],
+    }
+    (folder / "provenance.json").write_text(json.dumps(provenance))
+    results.write_report(tables, pictures, folder / "provenance.json", folder / "report.html", study, planned)
+    return folder / "report.html"
 
 
 @pytest.fixture(scope="module")
 def tables():
-    return results(SWEEPS) | {
-        "sizes": pd.concat(map(size_distribution, SWEEPS)),
-        "agreement": agreement(SWEEPS),
-    }
+    scored = results.tabulate(parts(SWEEPS), [], study_of(about(SWEEPS)), {})
+    return scored | results.describe(SWEEPS, "")
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    study = study_of(about(SWEEPS, source="generated"))
+    return publish(tmp_path_factory.mktemp("report"), parts(SWEEPS), study)
 
 
 def shown(table):
@@ -60,19 +107,19 @@ def shown(table):
 
 def test_the_papers_graph_is_shown_with_the_best_setting(tables):
     curves = [["names", "star", "b"], ["names", MARKUP, ""], ["names", "family", ""]]
-    assert shown(tables["metrics"]) == ("Names only, unweighted", curves)
+    assert shown(tables["metrics"]) == (NAMES, curves)
     curves[0][2] = "a"
-    assert shown(tables["sizes"]) == ("Names only, unweighted", curves)
+    assert shown(tables["sizes"]) == (NAMES, curves)
 
 
 def test_without_the_papers_graph_the_best_is_shown(tables):
-    assert shown(tables["metrics"][::-1].replace("names", "other"))[0] == "All attributes, unweighted"
+    assert shown(tables["metrics"].replace("names", "other"))[0] == ALL
 
 
 def test_table_6(tables):
-    table = table6(tables["auc"], tables["metrics"])
+    table = table6(tables["auc"], tables["metrics"], names=Names({"family": "Ours"}))
     exact = {row[0]: row[table.header.index("GG_E")] for row in table.rows}
-    assert exact == {"Star clustering (b)": "0.625", MARKUP: "0.250", "Family model (ours)": "0.700"}
+    assert exact == {"Star clustering (b)": "0.625", MARKUP: "0.250", "Ours": "0.700"}
     assert table.rows[2][1] == "–"
     assert {(0, 3), (1, 4), (0, 7)} <= table.bold
     assert "own weights" not in table.note
@@ -88,14 +135,26 @@ def test_bold_goes_by_the_printed_value(tables):
 
 def test_an_outside_clustering_passes_for_no_method_or_graph(tables):
     other = tables["metrics"].query("method == 'family'")[:1].assign(attribute_set="outside", weighting="")
-    graph, [[_, method, _]] = shown(mark_outside(other, ["family"]))
-    assert (graph, method) == ("Made elsewhere", "family (outside)")
+    table = table6(areas(other), other, names=Names(outside=("family",)))
+    assert table.caption.endswith("Made elsewhere.") and table.rows[0][0] == "family (outside)"
 
 
 def test_text_stays_text_in_tables():
-    table = Table("", ["GG_E"], [["a|b <i> *5%* \\x"]])
-    assert "| GG_E |\n| :-- |\n| a\\|b \\<i\\> \\*5%\\* \\\\x |" in table.markdown()
+    table = Table("", ["GG_E"], [["a|b <i> *5%* \\x"], ["007"]])
+    assert "| a\\|b \\<i\\> \\*5%\\* \\\\x |\n| 007 " in table.markdown()
     assert r"a\textbar{}b \textless{}i\textgreater{} {*}5\%{*} \textbackslash{}x \\" in table.latex()
+
+
+def test_a_long_table_has_a_float_for_each_page():
+    latex = Table("Long", ["n"], [[f"row{k}"] for k in range(100)]).latex()
+    assert latex.count(r"\bottomrule") == 3 and re.findall(r"row(\d+)", latex) == list(map(str, range(100)))
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_every_table_compiles(report):
+    inputs = "".join(rf"\input{{{table.stem}}}" for table in report.parent.glob("*.tex"))
+    paper = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{inputs}\end{{document}}"
+    subprocess.run(["pdflatex", "-halt-on-error", paper], cwd=report.parent, check=True, input=b"")
 
 
 def test_the_figures_draw_the_scores(tables, tmp_path, monkeypatch):
@@ -106,73 +165,103 @@ def test_the_figures_draw_the_scores(tables, tmp_path, monkeypatch):
     seven, eight = ({line.get_label(): line.get_xydata().tolist() for line in f.axes[0].lines} for f in drawn)
     assert seven["Names only, unweighted"] == [[500 / 600, 1], [400 / 600, 1]]
     assert seven["Family model (ours), Names only"] == [[480 / 600, 1]]
+    assert [text.get_text() for text in drawn[0].axes[0].texts] == ["0.9", "0.8"]
     assert eight["GG_E: exact group match"] == [[0.8, 0.75], [0.9, 0.5]]
     assert drawn[1].axes[2].patches[1].get_height() == 0.7
-    figures.draw_categories(tables["metrics"].query("threshold == 0.9"), [tmp_path / "one.png"])
-    assert drawn[2].axes[0].patches[1].get_height() == 0.5
+    figures.draw_categories(tables["metrics"].query("threshold == 0.9"), [tmp_path / "one.png"], graph=ALL)
+    assert drawn[2].axes[0].patches[1].get_height() == 0.95
 
 
-def draw_all(tables, folder, **parts):
-    sources = {
-        "precision_recall": "metrics",
-        "categories": "metrics",
-        "sizes": "sizes",
-        "agreement": "agreement",
-    }
-    pictures = {stem: folder / f"{stem}.png" for stem, source in sources.items() if source in tables}
-    for stem, png in pictures.items():
-        getattr(figures, f"draw_{stem}")(tables[sources[stem]], [png, png.with_suffix(".pdf")], MARKUP)
-    write_report(
-        folder / "report.html",
-        name=MARKUP,
-        figures=pictures,
-        tables=tables,
-        provenance={"name": MARKUP},
-        **parts,
-    )
-    return folder / "report.html"
-
-
-@pytest.fixture(scope="module")
-def report(tables, tmp_path_factory):
-    return draw_all(tables, tmp_path_factory.mktemp("report"), note=MARKUP)
-
-
-def test_files_are_reproducible(tables, report, tmp_path, monkeypatch):
-    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1")
-    draw_all(tables, tmp_path, note=MARKUP)
-    assert len(list(tmp_path.iterdir())) == 9
-    for file in tmp_path.iterdir():
-        assert file.read_bytes() == (report.parent / file.name).read_bytes(), file.name
+def test_a_pdf_holds_no_note_and_no_date(tables, tmp_path, monkeypatch):
+    for name, note, date in ("a", "First", "1"), ("b", "A second note", "99999999"):
+        monkeypatch.setenv("SOURCE_DATE_EPOCH", date)
+        figures.draw_sizes(
+            tables["sizes"], [tmp_path / f"{name}.{kind}" for kind in ("png", "pdf", "txt")], note
+        )
+    assert (tmp_path / "a.pdf").read_bytes() == (tmp_path / "b.pdf").read_bytes()
+    assert (tmp_path / "a.png").read_bytes() != (tmp_path / "b.png").read_bytes()
+    assert (tmp_path / "b.txt").read_text().endswith("Names only, unweighted. A second note.\n")
 
 
 def answer(page):
-    section = re.search(r'<section id="answer">(.*)</section>', page.read_text(), re.DOTALL)[1]
+    section = re.search(r'<section id="answer".*?>(.*?)</section>', page.read_text(), re.DOTALL)[1]
     return " ".join(re.sub("<.*?>", "", section).split())
 
 
-def test_the_answer_says_whether_the_lead_is_noise(report, tmp_path):
-    assert answer(report).startswith("Star clustering (a) did best at threshold 0.9: pairwise F1 0.983")
-    assert "The lead is more than noise. It is 0.054 ahead of Family model" in answer(report)
-    close = results([sweep("all", "family", "", 40), sweep("all", "other", "", 41)])
-    assert "The lead could be noise" in answer(draw_all(close, tmp_path))
+def test_the_answer_names_the_graph_and_weighs_the_lead(report, tmp_path):
+    said = answer(report)
+    assert said.startswith(
+        "Star clustering (a) did best on All attributes, unweighted, at threshold 0.9: held-out F1 0.983"
+    )
+    assert "0.054 ahead of Family model (ours) (95% interval 0.0" in said
+    assert "developed on registers from the generator" in said and "chance" not in said
+    close = [sweep("all", "family", "", 40), sweep("all", "star", "", 41, 90)]
+    said = answer(publish(tmp_path, parts(close), study_of(about(close)), drawn=False))
+    assert "the lead could be chance" in said and "generator" not in said
+    assert "in this run is Star clustering on All attributes, unweighted, at threshold 0.8" in said
+
+
+def test_the_report_has_the_published_table_and_no_local_path(report):
+    page = report.read_text()
+    assert re.search(r"Published</th><td[^>]*>0.775<", page) and "The thresholds differ" in page
+    assert "/home" not in page and "1a2b  a.csv" in page
 
 
 @pytest.mark.parametrize("sweeps", [SWEEPS[:2], SWEEPS[:1]])
 def test_a_report_without_a_truth(sweeps, tmp_path):
-    tables = {"sizes": pd.concat(map(size_distribution, sweeps)), "agreement": agreement(sweeps)}
-    text = answer(draw_all(tables, tmp_path))
+    study = study_of(about(sweeps, has_truth=False))
+    text = answer(publish(tmp_path, [results.describe(sweeps, "")], study))
     assert text.startswith("There is no truth")
     assert ("median pairwise F1" in text) == (len(sweeps) > 1)
 
 
-@pytest.mark.parametrize("width", [1200, 360])
+def test_seeds_are_pooled_with_students_interval():
+    def seed(k, robust):
+        broken = {"components": 150, "star": 50, "robust": robust}
+        sweeps = [sweep("names", method, "", count, count) for method, count in broken.items()]
+        return about(sweeps, name=f"made-{k}", entry="made", seed=k, source="generated"), parts(
+            sweeps, f"made-{k}"
+        )
+
+    abouts, rows = zip(*map(seed, range(3), (20, 40, 60)), strict=True)
+    study = study_of(*abouts, made="Made up")
+    tables = results.tabulate([part for one in rows for part in one], [], study, {})
+    robust = tables["table6"].set_index("method").loc["robust"]
+    assert robust[["GG_E", "GG_E_margin"]].tolist() == pytest.approx([0.8, 4.303 * 0.1 / 3**0.5], abs=1e-4)
+    findings = typeset.of_all("findings", tables, study)
+    assert findings.header[1] == "Made up"
+    assert dict(findings.rows)["Robust clustering has the most exact matches (GG_E)"] == "2 of 3"
+    assert dict(findings.rows)["Components have the lowest PR area"] == "3 of 3"
+
+
+@pytest.mark.parametrize("width", [1200, 390])
 def test_the_report_in_a_browser(report, show, width):
     page = show(report.read_text(), width)
     assert page.inner_text("h1") == f"{MARKUP}: linkage report"
-    assert page.evaluate("[...document.images].map(image => image.naturalWidth)") == [2160] * 4
-    for summary in page.locator("summary").all():
-        summary.click()
+    assert page.inner_text(".choice h3:visible") == "All attributes, unweighted"
+    page.click("label:text('Names only, unweighted')")
+    assert "0.625" in page.inner_text(".choice > div:visible")
+    for label in page.locator(".fold > label").all():
+        label.click()
     assert MARKUP in page.inner_text("pre")
-    assert page.evaluate("document.querySelector('td.number').getBoundingClientRect().right") < width
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+    page.evaluate("document.querySelectorAll('.wide').forEach(table => table.scrollLeft = 999)")
+    for selector in ("img", "tbody th", "caption span", "tfoot span"):
+        boxes = page.eval_on_selector_all(
+            selector, "all => all.map(one => one.getBoundingClientRect().toJSON())"
+        )
+        assert boxes and all(box["left"] >= 0 and box["right"] <= width for box in boxes), selector
+    links = page.eval_on_selector_all(
+        "tfoot a, figcaption a", "all => all.map(one => one.getAttribute('href'))"
+    )
+    assert {"best.tex", "figures/categories.all.unweighted.png"} <= set(links)
+    assert all((report.parent / link).exists() for link in links)
+
+
+def test_everything_is_printed(report, show):
+    page = show(report.read_text(), 700)
+    page.emulate_media(media="print")
+    assert (
+        page.locator("table, img, pre").count() == page.locator(":is(table, img, pre):visible").count() > 12
+    )
+    assert page.evaluate("document.documentElement.scrollWidth") <= 700

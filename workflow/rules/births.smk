@@ -1,13 +1,28 @@
-from grouplink.pipeline import linking, results
+from grouplink.pipeline import linking, reading, results
 
-SHARDS = range(cfg.shards)
+# Each data set's own files lie under data/. Those of a run are named after it.
+DATA = plan.datasets
+SHARDS = max(data.config.shards for data in DATA.values())
 # On a scheduler, connected jobs of one group are one submission. A small experiment makes few of them.
-SMALL = plan.size * len(plan.runs) <= 2_000_000
-PAIRS_GROUP = "read" if SMALL and cfg.shards == 1 else "pairs"
-TRUTH = {"truth": "truth.pkl"} if plan.has_truth else {}
+SMALL = plan.size * len(plan.runs) <= 2_000_000 * len(DATA)
+PAIRS_GROUP = "read" if SMALL and SHARDS == 1 else "pairs"
+bulky = temp if cfg.scores_only else str
+
+
+def data(w):
+    return DATA[w.dataset] if "dataset" in w.keys() else plan.runs[w.run].data
+
+
+def keys(w):
+    return data(w).config
+
+
+def truth_if(w, wanted):
+    return {"truth": data(w).file("truth")} if wanted else {}
 
 
 wildcard_constraints:
+    dataset=r"[\w-]+",
     attribute_set=r"[\w-]+",
     weighting=r"\w+",
     blocking=r"[\w-]+",

@@ -1,45 +1,43 @@
-from grouplink.blocking.candidates import block
-
-
 rule block:
     input:
-        records="records.pkl",
+        records="data/{dataset}/records.pkl",
     output:
-        candidates="candidates/{blocking}.{shard}.pkl",
+        candidates=bulky("data/{dataset}/candidates/{blocking}.{shard}.pkl"),
     log:
-        "logs/block/{blocking}.{shard}.log",
+        "logs/block/{dataset}.{blocking}.{shard}.log",
     group:
         PAIRS_GROUP
     threads: max(plan.threads, 2)
     resources:
-        **plan.needs(kb=0.5 + 4 / cfg.shards, ms=0.1),
+        **plan.needs(kb=0.5 + 4 / SHARDS, ms=0.1),
     params:
         settings=lambda w: dict(
-            passes=cfg.blocking[w.blocking],
-            within=cfg.within,
-            shard=(int(w.shard), cfg.shards),
-            limit=cfg.max_pairs,
+            passes=keys(w).blocking[w.blocking],
+            within=keys(w).within,
+            shard=(int(w.shard), keys(w).shards),
+            limit=keys(w).max_pairs,
+            folder=cfg.folder,
+            code=data(w).code.blockers,
         ),
-        code=plan.indexers,
     run:
-        execute(block, input, output, params, threads, log)
+        execute(linking.block_pairs, input, output, params, threads, log)
 
 
 rule measure_blocking:
     input:
-        **TRUTH,
-        records="records.pkl",
-        candidates=expand("candidates/{{blocking}}.{shard}.pkl", shard=SHARDS),
+        unpack(lambda w: truth_if(w, data(w).has_truth)),
+        records="data/{dataset}/records.pkl",
+        candidates=lambda w: data(w).shards(f"candidates/{w.blocking}"),
     output:
-        quality="blocking/{blocking}.pkl",
+        quality="data/{dataset}/blocking/{blocking}.pkl",
     log:
-        "logs/measure_blocking/{blocking}.log",
+        "logs/measure_blocking/{dataset}.{blocking}.log",
     group:
         "report"
     threads: 1
     resources:
-        **plan.needs(kb=0.3 + 4 / cfg.shards, ms=0.1),
+        **plan.needs(kb=0.3 + 4 / SHARDS, ms=0.1),
     params:
-        settings=lambda w: dict(blocking=w.blocking),
+        settings=lambda w: dict(blocking=w.blocking, dataset=data(w).name),
     run:
-        execute(linking.measure_blocking, input, output, params, threads, log)
+        execute(results.measure_blocking, input, output, params, threads, log)

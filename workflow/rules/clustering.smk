@@ -1,7 +1,7 @@
 rule cluster:
     input:
-        records="records.pkl",
-        shards=lambda w: expand("graphs/{graph}.{shard}.pkl", graph=plan.runs[w.run].graph, shard=SHARDS),
+        records=lambda w: data(w).file("records"),
+        shards=lambda w: plan.runs[w.run].shards,
     output:
         sweep="sweeps/graph/{run}.pkl",
     log:
@@ -14,9 +14,9 @@ rule cluster:
     params:
         settings=lambda w: dict(
             keys=plan.runs[w.run].keys,
-            thresholds=cfg.thresholds,
-            gaps=cfg.temporal_rule,
-            limit=cfg.max_edges,
+            thresholds=keys(w).thresholds,
+            gaps=keys(w).temporal_rule,
+            limit=keys(w).max_edges,
             **plan.runs[w.run].arguments,
         ),
     run:
@@ -25,7 +25,7 @@ rule cluster:
 
 rule read_clustering:
     input:
-        records="records.pkl",
+        records=lambda w: data(w).file("records"),
     output:
         sweep="sweeps/outside/{run}.pkl",
     log:
@@ -36,17 +36,14 @@ rule read_clustering:
     resources:
         **plan.needs(kb=1, ms=0.1),
     params:
-        settings=lambda w: dict(
-            keys=plan.runs[w.run].keys,
-            sources={at: plan.file(path) for at, path in plan.runs[w.run].arguments.items()},
-        ),
+        settings=lambda w: dict(keys=plan.runs[w.run].keys, **plan.runs[w.run].arguments),
     run:
-        execute(linking.read_clustering, input, output, params, threads, log)
+        execute(reading.read_clustering, input, output, params, threads, log)
 
 
 rule write_clusters:
     input:
-        records="records.pkl",
+        records=lambda w: data(w).file("records"),
         sweep=lambda w: plan.sweep(w.run),
     output:
         clusters="clusters/{run}.csv",

@@ -1,44 +1,46 @@
-from grouplink.comparison.compare import compare
-
-
 rule compare:
     input:
-        records="records.pkl",
-        candidates="candidates/{blocking}.{shard}.pkl",
+        records="data/{dataset}/records.pkl",
+        candidates="data/{dataset}/candidates/{blocking}.{shard}.pkl",
     output:
-        comparisons="comparisons/{blocking}.{shard}.pkl",
+        comparisons=bulky("data/{dataset}/comparisons/{blocking}.{shard}.pkl"),
     log:
-        "logs/compare/{blocking}.{shard}.log",
+        "logs/compare/{dataset}.{blocking}.{shard}.log",
     group:
         PAIRS_GROUP
     threads: max(plan.threads, 2)
     resources:
-        **plan.needs(kb=0.3 + 15 / cfg.shards, ms=1 / cfg.shards, inputs=4),
+        **plan.needs(kb=0.3 + 15 / SHARDS, ms=1 / SHARDS, inputs=4),
     params:
-        settings=dict(attributes=plan.compared, comparators=cfg.comparators),
+        settings=lambda w: dict(
+            attributes=data(w).compared,
+            comparators=keys(w).comparators,
+            folder=cfg.folder,
+            code=data(w).code.comparators,
+        ),
     run:
-        execute(compare, input, output, params, threads, log)
+        execute(linking.compare_pairs, input, output, params, threads, log)
 
 
 rule estimate_weights:
     input:
-        unpack(lambda w: TRUTH if w.weighting == "from_truth" else {}),
-        records="records.pkl",
-        candidates=lambda w: expand(
-            "candidates/{blocking}.{shard}.pkl",
-            blocking=w.blocking,
-            shard=SHARDS if w.weighting == "fellegi_sunter" else [],
-        ),
+        unpack(lambda w: truth_if(w, w.weighting == "from_truth")),
+        records="data/{dataset}/records.pkl",
     output:
-        weights="weights/{weighting}.{blocking}.pkl",
+        weights="data/{dataset}/weights/{weighting}.pkl",
     log:
-        "logs/estimate_weights/{weighting}.{blocking}.log",
+        "logs/estimate_weights/{dataset}.{weighting}.log",
     group:
         "read" if PAIRS_GROUP == "read" else None
     threads: plan.threads
     resources:
-        **plan.needs(kb=0.3 + 2 / cfg.shards, ms=0.2),
+        **plan.needs(kb=1, ms=0.2),
     params:
-        settings=lambda w: dict(weighting=w.weighting, attributes=plan.compared, **plan.weighing(w.weighting)),
+        settings=lambda w: dict(
+            weighting=w.weighting,
+            attributes=data(w).compared,
+            dataset=data(w).name,
+            **data(w).weighing(w.weighting),
+        ),
     run:
         execute(linking.estimate_weights, input, output, params, threads, log)

@@ -1,10 +1,6 @@
-from grouplink.evaluation.areas import areas
-from grouplink.evaluation.sweeps import score_sweep
-
-
 rule evaluate:
     input:
-        truth="truth.pkl",
+        truth=lambda w: data(w).file("truth"),
         sweep=lambda w: plan.sweep(w.run),
     output:
         scores="scores/{run}.pkl",
@@ -18,80 +14,44 @@ rule evaluate:
     params:
         settings=dict(mapping=cfg.mapping),
     run:
-        execute(score_sweep, input, output, params, threads, log)
-
-
-rule join_scores:
-    input:
-        parts=expand("scores/{run}.pkl", run=plan.runs),
-    output:
-        metrics=["metrics.csv", "metrics.pkl"],
-    log:
-        "logs/join_scores.log",
-    group:
-        "report"
-    threads: 1
-    resources:
-        **plan.needs(),
-    params:
-        order=dict(enumerate(plan.runs)),
-    run:
-        execute(results.join, input, output, params, threads, log)
-
-
-rule measure_areas:
-    input:
-        metrics="metrics.pkl",
-    output:
-        auc=["auc.csv", "auc.pkl"],
-    log:
-        "logs/measure_areas.log",
-    group:
-        "report"
-    threads: 1
-    resources:
-        **plan.needs(),
-    params:
-        settings=dict(weights=cfg.area_weights),
-    run:
-        execute(areas, input, output, params, threads, log)
+        execute(results.evaluate, input, output, params, threads, log)
 
 
 rule rank_methods:
     input:
-        truth="truth.pkl",
-        metrics="metrics.pkl",
-        sweeps=[plan.sweep(run) for run in plan.runs],
+        truth="data/{dataset}/truth.pkl",
+        scores=lambda w: [f"scores/{run}.pkl" for run in plan.runs_on(w.dataset)],
+        sweeps=lambda w: list(map(plan.sweep, plan.runs_on(w.dataset))),
     output:
-        best=["best.csv", "best.pkl"],
-        by_size=["by_size.csv", "by_size.pkl"],
+        ranks="data/{dataset}/ranks.pkl",
     log:
-        "logs/rank_methods.log",
+        "logs/rank_methods/{dataset}.log",
     group:
         "report"
     threads: plan.threads
     resources:
         **plan.needs(kb=1, ms=1, inputs=1.5),
     params:
-        settings=dict(mapping=cfg.mapping, seed=cfg.seed),
+        settings=lambda w: dict(mapping=cfg.mapping, seed=keys(w).seed, dataset=data(w).name),
+        order=lambda w: dict(enumerate(plan.runs_on(w.dataset))),
     run:
         execute(results.rank, input, output, params, threads, log)
 
 
 rule compare_methods:
     input:
-        sweeps=[plan.sweep(run) for run in plan.runs],
+        sweeps=lambda w: list(map(plan.sweep, plan.runs_on(w.dataset))),
     output:
-        sizes=["sizes.csv", "sizes.pkl"],
-        agreement=["agreement.csv", "agreement.pkl"],
+        description="data/{dataset}/description.pkl",
     log:
-        "logs/compare_methods.log",
+        "logs/compare_methods/{dataset}.log",
     group:
         "report"
     threads: plan.threads
     resources:
         **plan.needs(kb=1, ms=1, inputs=1.5),
     params:
-        order=dict(enumerate(plan.runs)),
+        settings=lambda w: dict(dataset=data(w).name),
+        order=lambda w: dict(enumerate(plan.runs_on(w.dataset))),
     run:
         execute(results.describe, input, output, params, threads, log)

@@ -1,10 +1,10 @@
 rule learn_family:
     input:
-        records="records.pkl",
+        records="data/{dataset}/records.pkl",
     output:
-        model="family/{attribute_set}.json",
+        model="data/{dataset}/family/{attribute_set}.json",
     log:
-        "logs/learn_family/{attribute_set}.log",
+        "logs/learn_family/{dataset}.{attribute_set}.log",
     group:
         "cluster" if SMALL else None
     threads: plan.threads
@@ -12,7 +12,10 @@ rule learn_family:
         **plan.needs(kb=1, ms=0.1),
     params:
         settings=lambda w: dict(
-            attributes=cfg.attribute_sets[w.attribute_set], comparators=cfg.comparators, within=cfg.within
+            attributes=keys(w).attribute_sets[w.attribute_set],
+            comparators=keys(w).comparators,
+            siblings=bool(keys(w).temporal_rule),
+            within=keys(w).within,
         ),
     run:
         execute(linking.learn_family, input, output, params, threads, log)
@@ -20,22 +23,22 @@ rule learn_family:
 
 rule assign_family:
     input:
-        records="records.pkl",
-        model="family/{attribute_set}.json",
+        records="data/{dataset}/records.pkl",
+        model="data/{dataset}/family/{attribute_set}.json",
     output:
-        labels="family/{attribute_set}.{shard}.pkl",
+        labels="data/{dataset}/family/{attribute_set}.{shard}.pkl",
     log:
-        "logs/assign_family/{attribute_set}.{shard}.log",
+        "logs/assign_family/{dataset}.{attribute_set}.{shard}.log",
     group:
         "cluster" if SMALL else None
     threads: plan.threads
     resources:
-        **plan.needs(kb=0.5 + 4 / cfg.shards, ms=2 / cfg.shards),
+        **plan.needs(kb=0.5 + 4 / SHARDS, ms=2 / SHARDS),
     params:
         settings=lambda w: dict(
-            within=cfg.within,
-            gaps=cfg.temporal_rule if cfg.hard_rule else (),
-            shard=(int(w.shard), cfg.shards),
+            within=keys(w).within,
+            gaps=keys(w).temporal_rule if keys(w).hard_rule else (),
+            shard=(int(w.shard), keys(w).shards),
         ),
     run:
         execute(linking.assign_family, input, output, params, threads, log)
@@ -43,17 +46,17 @@ rule assign_family:
 
 rule gather_family:
     input:
-        shards=expand("family/{{attribute_set}}.{shard}.pkl", shard=SHARDS),
+        shards=lambda w: data(w).shards("family/" + plan.runs[w.run].keys["attribute_set"]),
     output:
-        sweep="sweeps/family/{attribute_set}.learnt.family.pkl",
+        sweep="sweeps/family/{run}.pkl",
     log:
-        "logs/gather_family/{attribute_set}.log",
+        "logs/gather_family/{run}.log",
     group:
         "cluster"
     threads: 1
     resources:
         **plan.needs(kb=0.1),
     params:
-        settings=lambda w: dict(keys=plan.runs[f"{w.attribute_set}.learnt.family"].keys),
+        settings=lambda w: dict(keys=plan.runs[w.run].keys),
     run:
         execute(linking.gather_family, input, output, params, threads, log)

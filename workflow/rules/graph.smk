@@ -1,23 +1,26 @@
+GRAPHML = {run.graphml: run for run in plan.runs.values() if run.graph}
+
+
 rule build_graph:
     input:
-        candidates="candidates/{blocking}.{shard}.pkl",
-        comparisons="comparisons/{blocking}.{shard}.pkl",
-        weights="weights/{weighting}.{blocking}.pkl",
+        candidates="data/{dataset}/candidates/{blocking}.{shard}.pkl",
+        comparisons="data/{dataset}/comparisons/{blocking}.{shard}.pkl",
+        weights="data/{dataset}/weights/{weighting}.pkl",
     output:
-        graph="graphs/{attribute_set}.{weighting}.{blocking}.{shard}.pkl",
+        graph=bulky("data/{dataset}/graphs/{attribute_set}.{weighting}.{blocking}.{shard}.pkl"),
     log:
-        "logs/build_graph/{attribute_set}.{weighting}.{blocking}.{shard}.log",
+        "logs/build_graph/{dataset}.{attribute_set}.{weighting}.{blocking}.{shard}.log",
     group:
         "cluster" if SMALL else None
     threads: plan.threads
     resources:
-        **plan.needs(kb=10 / cfg.shards, ms=0.2 / cfg.shards, inputs=3),
+        **plan.needs(kb=10 / SHARDS, ms=0.2 / SHARDS, inputs=3),
     params:
         settings=lambda w: dict(
-            attributes=cfg.attribute_sets[w.attribute_set],
-            floor=cfg.floor,
-            missing=cfg.missing_rule,
-            limit=cfg.max_edges,
+            attributes=keys(w).attribute_sets[w.attribute_set],
+            floor=keys(w).floor,
+            missing=keys(w).missing_rule,
+            limit=keys(w).max_edges,
         ),
     run:
         execute(linking.graph_shard, input, output, params, threads, log)
@@ -25,8 +28,8 @@ rule build_graph:
 
 rule export_graph:
     input:
-        records="records.pkl",
-        shards=expand("graphs/{{graph}}.{shard}.pkl", shard=SHARDS),
+        records=lambda w: GRAPHML[w.graph].data.file("records"),
+        shards=lambda w: GRAPHML[w.graph].shards,
     output:
         path="graphs/{graph}.graphml",
     log:
@@ -35,8 +38,8 @@ rule export_graph:
         "cluster"
     threads: 1
     resources:
-        **plan.needs(kb=4, ms=2, inputs=2.5),
+        **plan.needs(kb=4, ms=2, inputs=150),
     params:
-        settings=dict(limit=cfg.max_edges),
+        settings=lambda w: dict(limit=GRAPHML[w.graph].data.config.max_edges),
     run:
         execute(linking.export_graph, input, output, params, threads, log)

@@ -1,19 +1,20 @@
 from grouplink.datasets.births import generate_births
-from grouplink.pipeline.births import GENERATED
+
+GENERATED = {data.generated: data.config for data in DATA.values()}
 
 
 rule generate:
     output:
-        births=GENERATED,
+        births=bulky(r"{file,generated_births[\w.-]*\.csv}"),
     log:
-        "logs/generate.log",
+        "logs/generate/{file}.log",
     group:
         "read"
     threads: 1
     resources:
         **plan.needs(kb=1, ms=0.2),
     params:
-        settings=dict(rows=cfg.rows, seed=cfg.seed),
+        settings=lambda w: GENERATED[w.file].model_dump(include={"rows", "seed", "noise"}),
         version=plan.version,
     run:
         execute(generate_births, input, output, params, threads, log)
@@ -21,41 +22,44 @@ rule generate:
 
 rule read_records:
     input:
-        [] if cfg.records else GENERATED,
+        lambda w: [] if keys(w).records else data(w).generated,
     output:
-        records="records.pkl",
+        records="data/{dataset}/records.pkl",
     log:
-        "logs/read_records.log",
+        "logs/read_records/{dataset}.log",
     group:
         "read"
     threads: plan.threads
     resources:
         **plan.needs(kb=1, ms=0.1),
     params:
-        settings=dict(source=plan.file(cfg.records), schema=cfg.schema, only=plan.columns),
+        settings=lambda w: dict(
+            source=data(w).source(keys(w).records), schema=keys(w).schema, only=data(w).columns
+        ),
         version=plan.version,
     run:
-        execute(linking.read_records, input, output, params, threads, log)
+        execute(reading.read_records, input, output, params, threads, log)
 
 
 rule read_truth:
     input:
-        records="records.pkl",
+        lambda w: [] if keys(w).records else data(w).generated,
+        records="data/{dataset}/records.pkl",
     output:
-        truth="truth.pkl",
+        truth="data/{dataset}/truth.pkl",
     log:
-        "logs/read_truth.log",
+        "logs/read_truth/{dataset}.log",
     group:
         "read"
     threads: 1
     resources:
         **plan.needs(kb=1, ms=0.1),
     params:
-        settings=dict(
-            source=plan.file(cfg.records if cfg.truth is True else cfg.truth),
-            schema=cfg.schema if cfg.truth is True else None,
-            pairs=cfg.truth_pairs,
-            unlisted=cfg.unlisted,
+        settings=lambda w: dict(
+            source=data(w).source(keys(w).records if keys(w).truth is True else keys(w).truth),
+            schema=keys(w).schema if keys(w).truth is True else None,
+            pairs=keys(w).truth_pairs,
+            unlisted=keys(w).unlisted,
         ),
     run:
-        execute(linking.read_truth, input, output, params, threads, log)
+        execute(reading.read_truth, input, output, params, threads, log)

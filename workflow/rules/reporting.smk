@@ -1,11 +1,50 @@
-FIGURES = {"precision_recall": "metrics", "categories": "metrics", "sizes": "sizes", "agreement": "agreement"}
-WEIGHTED = [weighting for weighting in cfg.weightings if weighting != "unweighted"]
-WEIGHINGS = expand("{weighting}.{blocking}", weighting=WEIGHTED, blocking=cfg.blocking)
+REPORTED = {"table5.md": "../report/table5.rst", "table6.md": "../report/table6.rst"}
+
+
+rule count_attributes:
+    input:
+        records="data/{dataset}/records.pkl",
+    output:
+        counts="data/{dataset}/attributes.pkl",
+    log:
+        "logs/count_attributes/{dataset}.log",
+    group:
+        "report"
+    threads: 1
+    resources:
+        **plan.needs(kb=0.3),
+    params:
+        settings=lambda w: dict(attributes=data(w).compared, dataset=data(w).name),
+    run:
+        execute(results.count_attributes, input, output, params, threads, log)
+
+
+rule tabulate:
+    input:
+        parts=list(plan.parts()),
+    output:
+        paths=[
+            report(name, caption=REPORTED[name], category="Tables") if name in REPORTED else name
+            for name in plan.tables
+        ],
+        tables="tables.pkl",
+    log:
+        "logs/tabulate.log",
+    group:
+        "report"
+    threads: 1
+    resources:
+        **plan.needs(),
+    params:
+        settings=dict(study=plan.study, area_weights=cfg.area_weights),
+        order=dict(enumerate(plan.parts())),
+    run:
+        execute(results.tabulate, input, output, params, threads, log)
 
 
 rule draw:
     input:
-        table=lambda w: f"{FIGURES[w.figure]}.pkl",
+        parts=lambda w: plan.drawn_from(w.figure),
     output:
         paths=[
             report(
@@ -15,6 +54,7 @@ rule draw:
                 labels={"figure": "{figure}"},
             ),
             "figures/{figure}.pdf",
+            "figures/{figure}.txt",
         ],
     log:
         "logs/draw/{figure}.log",
@@ -24,89 +64,15 @@ rule draw:
     resources:
         **plan.needs(),
     params:
-        settings=lambda w: dict(figure=w.figure, note=plan.note, outside=plan.outside),
+        settings=lambda w: dict(figure=plan.figures[w.figure], study=plan.study),
     run:
         execute(results.draw, input, output, params, threads, log)
 
 
-rule tabulate_attributes:
-    input:
-        records="records.pkl",
-    output:
-        counts=["table5.csv", "attributes.pkl"],
-        typeset=[report("table5.md", caption="../report/table5.rst", category="Tables"), "table5.tex"],
-    log:
-        "logs/tabulate_attributes.log",
-    group:
-        "report"
-    threads: 1
-    resources:
-        **plan.needs(kb=0.3),
-    params:
-        settings=dict(note=plan.note),
-    run:
-        execute(results.table5, input, output, params, threads, log)
-
-
-rule tabulate_areas:
-    input:
-        auc="auc.pkl",
-        metrics="metrics.pkl",
-    output:
-        typeset=[report("table6.md", caption="../report/table6.rst", category="Tables"), "table6.tex"],
-    log:
-        "logs/tabulate_areas.log",
-    group:
-        "report"
-    threads: 1
-    resources:
-        **plan.needs(),
-    params:
-        settings=dict(note=plan.note, outside=plan.outside),
-    run:
-        execute(results.table6, input, output, params, threads, log)
-
-
-rule tabulate_blocking:
-    input:
-        parts=expand("blocking/{blocking}.pkl", blocking=cfg.blocking),
-    output:
-        blocking=["blocking.csv", "blocking.pkl"],
-    log:
-        "logs/tabulate_blocking.log",
-    group:
-        "report"
-    threads: 1
-    resources:
-        **plan.needs(),
-    params:
-        order=dict(enumerate(cfg.blocking)),
-    run:
-        execute(results.join, input, output, params, threads, log)
-
-
-rule tabulate_weights:
-    input:
-        parts=expand("weights/{name}.pkl", name=WEIGHINGS),
-    output:
-        weights=["weights.csv", "weights.pkl"],
-    log:
-        "logs/tabulate_weights.log",
-    group:
-        "report"
-    threads: 1
-    resources:
-        **plan.needs(),
-    params:
-        settings=dict(names=WEIGHINGS),
-    run:
-        execute(results.weights_table, input, output, params, threads, log)
-
-
 rule write_report:
     input:
-        **{name: f"{name}.pkl" for name in plan.tables},
-        figures=[name for name in plan.results if name.endswith(".png")],
+        tables="tables.pkl",
+        pictures=[f"figures/{stem}.png" for stem in plan.figures],
         provenance="provenance.json",
     output:
         path=report("report.html", caption="../report/page.rst", category="Report"),
@@ -119,6 +85,6 @@ rule write_report:
     resources:
         **plan.needs(),
     params:
-        settings=dict(name=cfg.name, note=plan.note, outside=plan.outside),
+        settings=dict(study=plan.study, figures=plan.figures),
     run:
-        execute(results.write_page, input, output, params, threads, log)
+        execute(results.write_report, input, output, params, threads, log)

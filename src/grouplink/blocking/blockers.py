@@ -16,6 +16,7 @@ from grouplink.records.types import MISSING, Column, Records
 
 Pass = Mapping[str, Any]
 MAX_KEYS = 256  # in one pass; each takes 12 bytes a record
+RARE = 50  # records with one value: a few families' worth, and at most 25 pairs a record
 
 
 def keys(
@@ -25,8 +26,14 @@ def keys(
     columns: Sequence[str],
     agree: int | None = None,
     phonetic: Literal["soundex", "nysiis", "metaphone", None] = None,
+    largest: int | None = None,
 ) -> Iterator[Blocks]:
-    """Records that agree on all the columns, or on any `agree` of them: exactly, or by a phonetic code."""
+    """Records that agree on all the columns, or on any `agree` of them: exactly, or by a phonetic code.
+
+    Blocks of more than `largest` records are left out.
+    """
+    if largest is not None and largest < 2:
+        raise InputError(f"`largest` is the most records in a block, so it must be 2 or more, not {largest}")
     agree = len(columns) if agree is None else agree
     if not 1 <= agree <= len(columns) or comb(len(columns), agree) > MAX_KEYS:
         raise InputError(
@@ -36,7 +43,8 @@ def keys(
     chosen = {name: records.columns[name] for name in columns}
     codes = {name: _sounds(column, phonetic) if phonetic else column.codes for name, column in chosen.items()}
     for names in combinations(columns, agree):
-        yield blocks_by_key(f"the key {' + '.join(names)}", areas, [codes[name] for name in names])
+        parts = [codes[name] for name in names]
+        yield blocks_by_key(f"the key {' + '.join(names)}", areas, parts, largest=largest)
 
 
 def _sounds(column: Column, phonetic: str) -> np.ndarray:
@@ -88,11 +96,17 @@ BLOCKERS: dict[str, Callable[..., Iterator[Blocks]]] = {
 }
 
 
-def default_passes(attributes: Sequence[str]) -> list[Pass]:
-    """Any two of the parents' names agree; with too few of those, any two attributes, or one of two."""
+def default_passes(attributes: Sequence[str], others: Sequence[str] = ()) -> list[Pass]:
+    """Any two of the parents' names agree, or the records share a rare value of an attribute or of `others`.
+
+    With too few of those names, any two attributes must agree, or one of two.
+    """
     names = [name for name in NAMES if name in attributes]
     columns = names if len(names) > 2 else sorted(set(attributes))
-    return [{"method": "keys", "columns": columns, "agree": 2 if len(columns) > 2 else 1}]
+    return [
+        {"method": "keys", "columns": columns, "agree": 2 if len(columns) > 2 else 1},
+        {"method": "keys", "columns": sorted({*attributes, *others}), "agree": 1, "largest": RARE},
+    ]
 
 
 def pass_columns(passes: Sequence[Pass]) -> list[str]:

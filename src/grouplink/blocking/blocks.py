@@ -30,8 +30,13 @@ def joint_key(parts: Iterable[np.ndarray]) -> np.ndarray:
     return key
 
 
-def blocks_by_key(name: str, areas: np.ndarray, parts: Iterable[np.ndarray], reach: int = 0) -> Blocks:
-    """Pair the records of an area whose keys are equal, or at most `reach` distinct keys apart."""
+def blocks_by_key(
+    name: str, areas: np.ndarray, parts: Iterable[np.ndarray], reach: int = 0, largest: int | None = None
+) -> Blocks:
+    """Pair the records of an area whose keys are equal, or at most `reach` distinct keys apart.
+
+    A key that more than `largest` records share pairs none.
+    """
     key = joint_key([areas, *parts])
     present = np.flatnonzero(key >= 0)
     keys, members = unpack(np.sort(pack(key[present], present)))
@@ -40,6 +45,8 @@ def blocks_by_key(name: str, areas: np.ndarray, parts: Iterable[np.ndarray], rea
     bounds = np.append(np.flatnonzero(opens), len(members))
     block = np.cumsum(opens) - 1
     begin, end = np.arange(1, len(members) + 1), bounds[block + 1]
+    if largest:
+        end = np.where(np.diff(bounds)[block] > largest, begin, end)
     if reach:
         area = areas[members]
         end = np.minimum(

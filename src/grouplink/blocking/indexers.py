@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from grouplink.blocking.blocks import Blocks
+from grouplink.blocking.own import values_of
 from grouplink.errors import InputError
 from grouplink.partitions import pack, pack_unordered
 from grouplink.plugins import import_callable
@@ -27,11 +27,7 @@ def recordlinkage(
     build = import_callable(indexer if ":" in indexer else f"recordlinkage.index:{indexer}")
     arguments = [columns[0] if len(columns) == 1 else list(columns)] if columns else []
     seeded = {"random_state": 0} if indexer == "Random" else {}
-    values = {name: records.columns[name] for name in columns}
-    frame = pd.DataFrame(
-        {name: np.array([*column.values, None], object)[column.codes] for name, column in values.items()},
-        index=pd.RangeIndex(len(records)),
-    )
+    frame = values_of(records, columns)
 
     def pairs_of(chosen: np.ndarray) -> np.ndarray:
         found = [np.empty(0, np.int64)]

@@ -16,7 +16,7 @@ from grouplink.clustering.star import star
 from grouplink.compiled import in_threads
 from grouplink.errors import InputError, unknown_name
 from grouplink.graph.types import Graph
-from grouplink.plugins import choose, import_callable
+from grouplink.plugins import choose, import_callable, is_own
 from grouplink.records.temporal import TemporalRule, temporal_rule
 
 # Each treats separate components independently, which lets a large graph be clustered in pieces.
@@ -31,7 +31,7 @@ PIECE_EDGES = 2**21
 
 def find_method(name: str, folder: Path | None = None) -> Callable[..., Any]:
     """One of METHODS, or the user's `module:function`."""
-    if ":" in name:
+    if is_own(name):
         return import_callable(name, folder)
     if name not in METHODS:
         raise unknown_name("method", name, METHODS)

@@ -1,34 +1,16 @@
 """A user's own clusterer: a function of a networkx graph."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from inspect import signature
-from traceback import extract_tb
 from typing import Any
 
 import numpy as np
 
-from grouplink.errors import InputError, unknown_name
+from grouplink.errors import InputError
 from grouplink.graph.export import to_networkx
 from grouplink.graph.types import Graph, adjacency, from_edges
 from grouplink.partitions import smallest_member
+from grouplink.plugins import users_fault
 from grouplink.records.temporal import TemporalRule
-
-
-def check_options(name: str, function: Callable[..., Any], options: Mapping[str, Any]) -> None:
-    """Refuse options that the function could not be called with."""
-    try:
-        takes = signature(function)
-    except ValueError:  # Compiled functions may have none.
-        return
-    parameters = list(takes.parameters.values())[1:]
-    known = [p.name for p in parameters if p.kind in (p.POSITIONAL_OR_KEYWORD, p.KEYWORD_ONLY)]
-    unknown = [option for option in options if option not in known]
-    if known and unknown and parameters[-1].kind is not parameters[-1].VAR_KEYWORD:
-        raise unknown_name(f"{name} option", unknown[0], known)
-    try:
-        takes.bind("graph", **options)
-    except TypeError as error:
-        raise InputError(f"{name} cannot be called with a graph and its options: {error}") from error
 
 
 def cluster_with(
@@ -53,14 +35,9 @@ def cluster_with(
 
 def _memberships(function: Callable[..., Any], network: Any) -> list[tuple[Any, Any]]:
     """Each node that the function lists, with its label."""
-    try:
+    with users_fault("clusterer"):
         result = function(network)
         result = list(result) if isinstance(result, Iterator) else result
-    except Exception as error:
-        place = extract_tb(error.__traceback__)[-1]
-        raise InputError(
-            f"your clusterer failed in {place.filename}, line {place.lineno}: {error!r}"
-        ) from error
     if hasattr(result, "items"):
         return list(result.items())
     if not isinstance(result, Iterable) or any(

@@ -1,7 +1,10 @@
 """Similarities from 0 to 1. Each comparator takes a column and two arrays of its value codes."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import chain
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,10 +14,12 @@ from rapidfuzz.process import cpdist
 from grouplink.blocking.candidates import starts_of
 from grouplink.compiled import THREADS, bare_kernel
 from grouplink.errors import InputError
-from grouplink.plugins import Choice, choose
+from grouplink.partitions import pack, unpack
+from grouplink.plugins import Choice, choose, import_callable, is_own, name_and_options, users_fault
 from grouplink.records.types import Column
 
 _BATCH = 2**18
+_NUMBER = (float, int, np.floating, np.integer, np.bool_)
 
 
 def jaro_winkler(column: Column, a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -109,7 +114,32 @@ COMPARATORS: dict[str, Callable[..., np.ndarray]] = {
 }
 
 
-def compare_values(column: Column, a: np.ndarray, b: np.ndarray, choice: Choice | None = None) -> np.ndarray:
+def _own(
+    name: str, alike: Callable[[str, str], Any], column: Column, a: np.ndarray, b: np.ndarray
+) -> np.ndarray:
+    """A user's function of two texts. It is slow beside ours, so it gets each pair once."""
+    pairs, places = np.unique(pack(a, b), return_inverse=True)
+    left, right = (np.array(column.values, object)[side] for side in unpack(pairs))
+    with users_fault("comparator"):
+        given = list(map(alike, left, right))
+    scores = np.array([score if isinstance(score, _NUMBER) else np.nan for score in given], np.float64)
+    if len(wrong := np.flatnonzero(~(abs(scores - 0.5) < 0.5 + 1e-7))):
+        k = wrong[0]
+        raise InputError(
+            f"the comparator {name} gave {given[k]!r} for {left[k]!r} and {right[k]!r}: "
+            "it must return a number from 0 to 1"
+        )
+    return scores[places]
+
+
+def compare_values(
+    column: Column, a: np.ndarray, b: np.ndarray, choice: Choice | None = None, folder: Path | None = None
+) -> np.ndarray:
     """The similarity of each pair of value codes. The default is `date` for dates, else `jaro_winkler`."""
-    comparator = choose("comparator", COMPARATORS, choice or ("date" if column.dates else "jaro_winkler"))
+    choice = choice or ("date" if column.dates else "jaro_winkler")
+    name, options = name_and_options(choice)
+    if is_own(name):
+        comparator = partial(_own, name, partial(import_callable(name, folder), **options))
+    else:
+        comparator = choose("comparator", COMPARATORS, choice)
     return comparator(column, np.minimum(a, b), np.maximum(a, b))

@@ -1,6 +1,7 @@
 """Compare the candidates' attributes. Values repeat, so each distinct pair of values is compared once."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -34,19 +35,22 @@ def compare(
     candidates: Candidates,
     attributes: Sequence[str],
     comparators: Mapping[str, Choice] | None = None,
+    folder: Path | None = None,
 ) -> dict[str, Comparison]:
-    """Each attribute's comparison, by its comparator or else the default one."""
+    """Each attribute's comparison, by its comparator or the default. A user's own may lie in `folder`."""
 
     def compare_one(name: str) -> Comparison:
         try:
-            return _compare(records.columns[name], candidates, (comparators or {}).get(name))
+            return _compare(records.columns[name], candidates, (comparators or {}).get(name), folder)
         except InputError as error:
             raise InputError(f"{name}: {error}") from error
 
     return dict(zip(attributes, in_threads(compare_one, attributes), strict=True))
 
 
-def _compare(column: Column, candidates: Candidates, choice: Choice | None) -> Comparison:
+def _compare(
+    column: Column, candidates: Candidates, choice: Choice | None, folder: Path | None
+) -> Comparison:
     order = np.flatnonzero(np.diff(candidates.starts))
     order = order[np.argsort(column.codes[order])]
     index, a, b = (np.empty(len(candidates.partners), np.int32) for _ in range(3))
@@ -56,7 +60,7 @@ def _compare(column: Column, candidates: Candidates, choice: Choice | None) -> C
 
     scores = np.where(a == b, np.int32(BOTH_MISSING), np.int32(ONE_MISSING))
     present = (a != MISSING) & (b != MISSING)
-    scores[present] = millionths(compare_values(column, a[present], b[present], choice))
+    scores[present] = millionths(compare_values(column, a[present], b[present], choice, folder))
 
     scores -= BOTH_MISSING
     occurs = np.zeros(SCALE + 1 - BOTH_MISSING, np.bool_)

@@ -10,8 +10,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from grouplink.blocking.blockers import Pass
 from grouplink.blocking.blocks import joint_key
-from grouplink.blocking.candidates import Candidates, areas_of, runs
+from grouplink.blocking.candidates import Candidates, areas_of, runs, sample_pairs
 from grouplink.blocking.quality import pairs_within
 from grouplink.compiled import bare_kernel, in_threads
 from grouplink.errors import InputError
@@ -23,6 +24,7 @@ logger = logging.getLogger(__name__)
 _ABSENT, _DISAGREE, _AGREE = 0, 1, 2
 MAX_ATTRIBUTES = 39
 ITERATIONS = 20_000  # each takes microseconds, and four names alone can need over a thousand
+SAMPLE_PAIRS = 30_000_000
 
 
 def equal_weights(records: Records, attributes: Sequence[str]) -> dict[str, float]:
@@ -31,7 +33,7 @@ def equal_weights(records: Records, attributes: Sequence[str]) -> dict[str, floa
 
 
 def count_patterns(records: Records, candidates: Candidates, attributes: Sequence[str]) -> Counter[int]:
-    """How many candidates have each pattern of agreeing, disagreeing and missing. Shards' counts add up."""
+    """How many candidates have each pattern of agreeing, disagreeing and missing."""
     if len(attributes) > MAX_ATTRIBUTES:
         raise InputError(f"weights can be learnt for {MAX_ATTRIBUTES} attributes, not {len(attributes)}")
     codes = np.stack([records.columns[name].codes for name in attributes], axis=1)
@@ -64,16 +66,21 @@ def _patterns(
 def fellegi_sunter(
     records: Records,
     attributes: Sequence[str],
-    patterns: Counter[int],
+    passes: Sequence[Pass],
     *,
     within: str | None = None,
     iterations: int = ITERATIONS,
 ) -> pd.DataFrame:
-    """m, u and weight by attribute, without labels. Pairs outside the blocks count as non-matches."""
+    """m, u and weight by attribute, without labels, from the pairs of `passes`. Others count as non-matches.
+
+    The passes must let each attribute disagree, or its m comes out as 1.
+    """
+    candidates, sampled = sample_pairs(records, passes, within=within, most=SAMPLE_PAIRS)
+    patterns = count_patterns(records, candidates, attributes)
     areas = areas_of(records, within)
     u = _agreement(records, attributes, areas)
     distinct = sorted(patterns)
-    counts = np.array([patterns[pattern] for pattern in distinct], np.float64)
+    counts = np.array([patterns[pattern] for pattern in distinct]) / sampled
     states = np.array(distinct, np.int64)[:, None] // 3 ** np.arange(len(attributes))[::-1] % 3
     agree, disagree = states == _AGREE, states == _DISAGREE
     all_pairs = max(pairs_within(areas), 1)

@@ -19,7 +19,7 @@ from pydantic import (
 from grouplink.errors import InputError, unknown_name
 
 
-def _beside_config(path: Path, info: ValidationInfo) -> Path:
+def beside_config(path: Path, info: ValidationInfo) -> Path:
     return (info.data.get("folder", Path()) / path.expanduser()).absolute()
 
 
@@ -41,7 +41,7 @@ class Quoted(str):
 
 
 Count = Annotated[PositiveInt, BeforeValidator(_large_number)]
-File = Annotated[Path, AfterValidator(_beside_config)]
+File = Annotated[Path, AfterValidator(beside_config)]
 Name = Annotated[str, AfterValidator(_file_name)]
 Share = Annotated[float, Field(ge=0, le=1)]
 # People write `methods: star` for a list of one.

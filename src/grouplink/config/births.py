@@ -2,11 +2,14 @@
 
 from functools import partial
 from itertools import product
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
+    BaseModel,
     BeforeValidator,
+    ConfigDict,
     Field,
     NonNegativeFloat,
     NonNegativeInt,
@@ -20,7 +23,7 @@ from grouplink.blocking.candidates import MAX_PAIRS
 from grouplink.clustering.methods import METHODS
 from grouplink.comparison.comparators import COMPARATORS
 from grouplink.comparison.weights import ITERATIONS
-from grouplink.config.base import Count, Experiment, File, Name, OneOrMore, Share
+from grouplink.config.base import Count, Experiment, File, Name, OneOrMore, Share, beside_config
 from grouplink.config.choices import checked_choice
 from grouplink.errors import InputError, unknown_name
 from grouplink.evaluation.alignment import Unlisted
@@ -34,6 +37,16 @@ from grouplink.records.temporal import SIBLING_GAPS
 
 PAPER_SETS = {"all": COMPARED, "names_and_addresses": (*NAMES, "address"), "names": NAMES}
 FAMILY = "family"
+_FOR_ALL_DATASETS = (
+    "name",
+    "out",
+    "experiment",
+    "datasets",
+    "labels",
+    "mapping",
+    "area_weights",
+    "scores_only",
+)
 _OFF = ("false", "off", "no", "none", "null", "~")
 
 
@@ -54,12 +67,22 @@ Passes = Annotated[list[Pass], Some, OneOrMore]
 Weighting = Literal["unweighted", "fellegi_sunter", "from_truth", "given"]
 
 
-class Config(Experiment):
+class Outside(BaseModel):
+    """A clustering made elsewhere. Unless `pairs` says, the file's content decides whether it lists links."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    file: Path
+    pairs: bool | None = None
+
+
+class Keys(Experiment):
     """config/README.md describes each key. None stands for a default that depends on the records."""
 
     dataset: Literal["skye"] | None = None
     records: File | None = None
     rows: Count = 17_613
+    noise: Annotated[float, Field(ge=0, le=10)] = 1
     columns: dict[str, str] = Field(default_factory=dict)
     header_row: NonNegativeInt | None = None
     missing: Annotated[tuple[str, ...], OneOrMore] = DEFAULT_SCHEMA.missing
@@ -89,10 +112,12 @@ class Config(Experiment):
     thresholds: Annotated[list[Share], Some, OneOrMore] = [0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 1.0]
     temporal_rule: tuple[tuple[NonNegativeInt, NonNegativeInt], ...] = SIBLING_GAPS
     hard_rule: bool = False
-    clusterings: dict[Name, File] = Field(default_factory=dict)
+    clusterings: dict[Name, Outside] = Field(default_factory=dict)
 
     mapping: Mapping = "greedy"
     area_weights: dict[str, float] = Field(default_factory=dict)
+    labels: dict[str, Annotated[str, Some]] = Field(default_factory=dict)
+    scores_only: bool = False
 
     @property
     def schema(self) -> Schema:  # type: ignore[override]
@@ -129,8 +154,18 @@ class Config(Experiment):
     def _ascending(cls, thresholds: list[float]) -> list[float]:
         return sorted({round(threshold, 6) for threshold in thresholds})
 
-    @model_validator(mode="after")
-    def _keys_agree(self) -> "Config":
+    @field_validator("clusterings", mode="before")
+    @classmethod
+    def _outside_files(cls, value: Any, info: ValidationInfo) -> Any:
+        def located(entry: Any) -> Any:
+            keys = entry if isinstance(entry, dict) else {"file": entry}
+            named = isinstance(keys.get("file"), str | Path)
+            return keys | {"file": beside_config(Path(keys["file"]), info)} if named else keys
+
+        return {name: located(entry) for name, entry in value.items()} if isinstance(value, dict) else value
+
+    def check(self, given: set[str]) -> None:
+        """Refuse keys that contradict each other. `given` are those that the user wrote."""
         names = [method["method"] for method in self.methods]
         _ = self.schema
         check_weights(self.area_weights)
@@ -140,7 +175,7 @@ class Config(Experiment):
         for method in self.methods:
             self.settings(method)
         everything = [*names, *self.clusterings]
-        fixed = sorted(self.model_fields_set & {"truth", "columns", "rows"})
+        fixed = sorted(given & {"truth", "columns", "rows", "noise"})
         problems = {
             "there is nothing to run: list `methods` or `clusterings`": not (everything or self.dataset),
             "the skye data set has no records to link: set `methods: []`": self.dataset
@@ -163,10 +198,58 @@ class Config(Experiment):
             ),
             "`truth_pairs` needs a file of pairs as `truth`": self.truth_pairs
             and isinstance(self.truth, bool),
-            "`rows` is for a generated register: remove it or `records`": (
-                self.records and "rows" in self.model_fields_set
-            ),
+            **{
+                f"`{key}` is for a generated register: remove it or `records`": self.records and key in given
+                for key in ("rows", "noise")
+            },
+            "`scores_only` keeps no graph: remove it or `graphml`": self.scores_only and self.graphml,
         }
         if problem := next((message for message, found in problems.items() if found), None):
             raise InputError(problem)
+
+
+class Config(Keys):
+    # Each entry holds the keys that it overrides, once for each of its noises and seeds.
+    datasets: dict[Name, list[Keys]] = Field(default_factory=dict)
+
+    def with_keys_of(self, entry: Keys) -> "Config":
+        overrides = {key: getattr(entry, key) for key in entry.model_fields_set}
+        return self.model_copy(update=overrides | {"datasets": {}})
+
+    @field_validator("datasets", mode="before")
+    @classmethod
+    def _each_noise_and_seed(cls, value: Any, info: ValidationInfo) -> Any:
+        if not isinstance(value, dict):
+            raise InputError("give each a name, as in {north: {records: north.csv}, made_up: {rows: 5000}}")
+        return {name: _variants(name, entry, info.data["folder"]) for name, entry in value.items()}
+
+    @model_validator(mode="after")
+    def _keys_agree(self) -> "Config":
+        if not self.datasets:
+            self.check(self.model_fields_set)
+        elif self.records or self.dataset or self.clusterings or isinstance(self.truth, Path):
+            raise InputError(
+                "with `datasets`, each has its own records, truth and clusterings: move them there"
+            )
+        for name, variants in self.datasets.items():
+            if len({(entry.noise, entry.seed) for entry in variants}) < len(variants):
+                raise InputError(f"datasets.{name}: a noise or a seed stands twice")
+            try:
+                self.with_keys_of(variants[0]).check(variants[0].model_fields_set)
+            except InputError as error:
+                raise InputError(f"datasets.{name}: ", *error.args) from error
         return self
+
+
+def _variants(name: str, entry: Any, folder: Path) -> list[dict[str, Any]]:
+    keys = entry if isinstance(entry, dict) else {"records": entry}
+    keys = {key: value for key, value in keys.items() if value != ""}
+    if shared := [key for key in keys if key in _FOR_ALL_DATASETS]:
+        raise InputError(f"`{shared[0]}` holds for the whole experiment: move it out of {name}")
+    lists = {key: keys[key] for key in ("noise", "seed") if keys.get(key) and isinstance(keys[key], list)}
+    if lists and keys.keys() & {"records", "dataset"}:
+        raise InputError(f"{name} is not generated, so it takes no list under `{next(iter(lists))}`")
+    return [
+        keys | dict(zip(lists, values, strict=True)) | {"folder": folder}
+        for values in product(*lists.values())
+    ]

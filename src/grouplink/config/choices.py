@@ -2,43 +2,40 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from inspect import signature
+from inspect import Parameter, signature
 from typing import Any, get_origin
 
 import yaml
-from pydantic import TypeAdapter, ValidationError
 
 from grouplink.config.base import Quoted
 from grouplink.errors import InputError
-from grouplink.plugins import choose
+from grouplink.plugins import choose, is_own, name_and_options
 
 
 def checked_choice(kind: str, table: Mapping[str, Callable[..., Any]], choice: object) -> dict[str, Any]:
     """`name` or `{method: name, ...}` as the latter, with each option in the type that its function takes."""
-    options = dict(choice) if isinstance(choice, dict) else {"method": choice}
-    name = options.pop("method", None)
-    if not isinstance(name, str):
+    name, options = name_and_options(choice if isinstance(choice, dict) else {"method": choice})
+    if not name or not isinstance(name, str):
         raise InputError(f"write a {kind} as its name, or as {{method: name, option: value}}")
-    if kind == "method" and ":" in name:
-        return {"method": name, **as_yaml_reads(options)}
-    parameters = signature(table[name]).parameters if name in table else {}
-    for option in (p.name for p in parameters.values() if p.kind is p.KEYWORD_ONLY and p.name in options):
-        try:
-            options[option] = _typed(options[option], parameters[option].annotation)
-        except ValidationError as error:
-            if (problem := error.errors()[0])["type"] != "literal_error":  # `choose` names the nearest
-                raise InputError(f"{option}: {problem['msg']}, not {problem['input']!r}") from error
-    choose(kind, table, {"method": name, **options})
-    return {"method": name, **options}
+    if is_own(name):
+        typed = as_yaml_reads(options)
+        if kind == "blocker" and "columns" in options:
+            typed["columns"] = _as_meant(options["columns"], Sequence[str])
+        return {"method": name, **typed}
+    takes = (
+        {p.name: p.annotation for p in signature(table[name]).parameters.values()} if name in table else {}
+    )
+    options = {option: _as_meant(value, takes.get(option)) for option, value in options.items()}
+    return {"method": name, **choose(kind, table, {"method": name, **options}).keywords}
 
 
-def _typed(value: Any, annotation: Any) -> Any:
+def _as_meant(value: Any, annotation: Any) -> Any:
+    """A config's values are all text, and people write `columns: address` for a list of one."""
     if value in ("null", "~"):
         return None
-    if isinstance(value, dict):
+    if isinstance(value, dict) or annotation is Parameter.empty:
         return as_yaml_reads(value)
-    single = get_origin(annotation) is Sequence and isinstance(value, str)
-    return TypeAdapter(annotation).validate_python([value] if single else value)
+    return [value] if get_origin(annotation) is Sequence and isinstance(value, str) else value
 
 
 def as_yaml_reads(value: Any) -> Any:

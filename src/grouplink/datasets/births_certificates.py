@@ -1,7 +1,7 @@
 """What the registrars of a generated district wrote down."""
 
 import re
-from functools import cache
+from functools import cache, partial
 from zlib import crc32
 
 import numpy as np
@@ -27,32 +27,38 @@ Versions = tuple[np.ndarray, np.ndarray]  # By birth: the right value, and the v
 
 
 def certificates(
-    rng: Generator, families: Families, births: Births, places: np.ndarray, townships: np.ndarray
+    rng: Generator,
+    families: Families,
+    births: Births,
+    places: np.ndarray,
+    townships: np.ndarray,
+    noise: float,
 ) -> dict[str, np.ndarray]:
-    """The attributes of Table 5, with None (or NaT) where one is missing."""
+    """The attributes of Table 5, with None (or NaT) where one is missing. `noise` scales each error rate."""
     of, rows = births.family, len(births.family)
+    name = partial(_name, rng, of=of, noise=noise)
     columns = {
-        "mother_first": _name(rng, WORDS["women"], families.mother_first, of, habit=0.2, wrong=0.006),
-        "mother_last": _name(rng, WORDS["surnames"], families.mother_last, of, habit=0.04, wrong=0.008),
-        "father_first": _name(rng, WORDS["men"], families.father_first, of, habit=0.04, wrong=0.003),
-        "father_last": _name(rng, WORDS["surnames"], families.father_last, of, habit=0.04, wrong=0.001),
-        "address": _address(rng, families, births, places, townships),
-        "mother_occupation": _mothers_work(rng, of),
-        "father_occupation": _fathers_work(rng, families, births),
-        "marriage_date": _wedding(rng, families, births),
+        "mother_first": name(WORDS["women"], families.mother_first, habit=0.2, wrong=0.006),
+        "mother_last": name(WORDS["surnames"], families.mother_last, habit=0.04, wrong=0.008),
+        "father_first": name(WORDS["men"], families.father_first, habit=0.04, wrong=0.003),
+        "father_last": name(WORDS["surnames"], families.father_last, habit=0.04, wrong=0.001),
+        "address": _address(rng, families, births, places, townships, noise),
+        "mother_occupation": _mothers_work(rng, of, noise),
+        "father_occupation": _fathers_work(rng, families, births, noise),
+        "marriage_date": _wedding(rng, families, births, noise),
     }
-    married_name = families.married[of] & chance(rng, 0.004, rows)
+    married_name = families.married[of] & chance(rng, 0.004 * noise, rows)
     columns["mother_last"][1][married_name] = columns["father_last"][1][married_name]
 
     # Twins are registered together, so their certificates agree.
     visit = np.maximum.accumulate(np.arange(rows) * ~births.twin)
     written = {}
-    for name, blankness in _blankness(rng, families, of).items():
-        distinct, missing = TABLE_5[name]
+    for attribute, blankness in _blankness(rng, families, of).items():
+        distinct, missing = TABLE_5[attribute]
         present = np.argsort(blankness[visit], kind="stable")[: rows - round(missing * rows / SKYE_BIRTHS)]
-        right, wrong = (version[visit[present]] for version in columns[name])
-        written[name] = np.full(rows, None, right.dtype)
-        written[name][present] = _at_most(rng, distinct, right, wrong)
+        right, wrong = (version[visit[present]] for version in columns[attribute])
+        written[attribute] = np.full(rows, None, right.dtype)
+        written[attribute][present] = _at_most(rng, int(distinct * max(noise, 1)), right, wrong)
     return written
 
 
@@ -83,17 +89,22 @@ def _at_most(rng: Generator, distinct: int, right: np.ndarray, wrong: np.ndarray
 
 
 def _name(
-    rng: Generator, words: Words, names: np.ndarray, of: np.ndarray, habit: float, wrong: float
+    rng: Generator, words: Words, names: np.ndarray, of: np.ndarray, habit: float, wrong: float, noise: float
 ) -> Versions:
     """People mostly go by one form of their name; `habit` is the share for whom it is not the usual one."""
     own = words.spell(rng, names, habit)[of]
-    given = np.where(chance(rng, 0.2, len(of)), words.spell(rng, names[of], 1.5 * habit), own)
-    given = np.where(chance(rng, wrong, len(of)), words.sample(rng, len(of)), given)
-    return own, slips(rng, given, 0.02)
+    given = np.where(chance(rng, 0.2 * noise, len(of)), words.spell(rng, names[of], 1.5 * habit), own)
+    given = np.where(chance(rng, wrong * noise, len(of)), words.sample(rng, len(of)), given)
+    return own, slips(rng, given, 0.02 * noise)
 
 
 def _address(
-    rng: Generator, families: Families, births: Births, places: np.ndarray, townships: np.ndarray
+    rng: Generator,
+    families: Families,
+    births: Births,
+    places: np.ndarray,
+    townships: np.ndarray,
+    noise: float,
 ) -> Versions:
     of, rows = births.family, len(births.family)
     mobile = (families.work >= len(WORDS["settled_work"].usual)) | ~families.married
@@ -103,10 +114,11 @@ def _address(
     away = chance(rng, np.where(births.eldest, 0.12, 0.015), rows)
     township = places[np.where(away, draw(rng, townships, len(mobile))[of], home)]
     exact = chance(rng, 0.12, rows)[stay] & chance(rng, 0.6, rows) & ~away
-    return township, slips(rng, _fill(WORDS["dwellings"].sample(rng, rows)[stay], township, exact), 0.1)
+    written = _fill(WORDS["dwellings"].sample(rng, rows)[stay], township, exact)
+    return township, slips(rng, written, 0.1 * noise)
 
 
-def _fathers_work(rng: Generator, families: Families, births: Births) -> Versions:
+def _fathers_work(rng: Generator, families: Families, births: Births, noise: float) -> Versions:
     of, rows, work = births.family, len(births.family), WORDS["work"]
     job = _spells(births, chance(rng, 0.06, rows))
     trade = np.where(births.eldest, families.work[of], work.draw(rng, rows))[job]
@@ -115,17 +127,17 @@ def _fathers_work(rng: Generator, families: Families, births: Births) -> Version
     # The first four trades, those of the land and the sea, already stand for one another.
     qualified = (trade >= 4) & chance(rng, 0.3, rows)
     given = _fill(WORDS["sidelines"].sample(rng, rows)[job], given, qualified)
-    return own, slips(rng, given, 0.04)
+    return own, slips(rng, given, 0.04 * noise)
 
 
-def _mothers_work(rng: Generator, of: np.ndarray) -> Versions:
+def _mothers_work(rng: Generator, of: np.ndarray, noise: float) -> Versions:
     work = WORDS["womens_work"]
     trade = np.where(chance(rng, 0.3, len(of)), work.draw(rng, len(of)), work.draw(rng, len(of))[of])
     given = work.spell(rng, trade, 0.3)
-    return given, slips(rng, given, 0.08)
+    return given, slips(rng, given, 0.08 * noise)
 
 
-def _wedding(rng: Generator, families: Families, births: Births) -> Versions:
+def _wedding(rng: Generator, families: Families, births: Births, noise: float) -> Versions:
     """The date was given from memory, which is worse in some people and fades with the years."""
     of, rows = births.family, len(births.family)
     day = families.wedding[of]
@@ -134,7 +146,11 @@ def _wedding(rng: Generator, families: Families, births: Births) -> Versions:
     month = right.astype("datetime64[M]")
 
     def error(rate: float, spread: float) -> np.ndarray:
-        return chance(rng, rate * doubt, rows) * rng.choice([-1, 1], rows) * rng.geometric(1 / spread, rows)
+        return (
+            chance(rng, rate * noise * doubt, rows)
+            * rng.choice([-1, 1], rows)
+            * rng.geometric(1 / spread, rows)
+        )
 
     recalled = (month + 12 * error(0.14, 1.3) + error(0.06, 1.2)) + (right - month) + error(0.2, 5)
     return right, np.where(recalled.astype(int) < births.day, recalled, right)

@@ -5,23 +5,28 @@ import pandas as pd
 
 from grouplink.compiled import in_threads
 from grouplink.evaluation.categories import CATEGORIES, Mapping, category_counts
-from grouplink.evaluation.contingency import contingency
+from grouplink.evaluation.contingency import Contingency, contingency
 
 MEASURES = ("precision", "recall", "f1", *CATEGORIES)
 BATCHES, RESAMPLES_PER_BATCH = 10, 100
 QUANTILES = (0.025, 0.975)
 
 
-def _counts_by_true_cluster(truth: np.ndarray, predicted: np.ndarray, mapping: Mapping) -> np.ndarray:
-    table = contingency(truth, predicted)
+def pairs_by_true_cluster(table: Contingency) -> np.ndarray:
+    """The ends of right, predicted and true pairs, a row for each true cluster."""
     right, found, true = table.pair_ends()
     # A wrong pair goes wholly to the earlier of its two true clusters. Shared between them, one wrong merge
     # would pass for two independent errors, and the intervals would be too narrow.
     cells = pd.Series(table.shared).groupby(table.predicted)
     later_less_earlier = (cells.transform("sum") - 2 * cells.cumsum()).to_numpy() + table.shared
     found += table.shared * later_less_earlier
-    pairs = [np.bincount(table.true, ends) for ends in (right, found, true)]
-    return np.column_stack([*pairs, category_counts(table, mapping, by=table.true)])
+    return np.column_stack([np.bincount(table.true, ends) for ends in (right, found, true)])
+
+
+def counts_by_true_cluster(truth: np.ndarray, predicted: np.ndarray, mapping: Mapping) -> np.ndarray:
+    """The pairs as above, and then the records in each category."""
+    table = contingency(truth, predicted)
+    return np.column_stack([pairs_by_true_cluster(table), category_counts(table, mapping, by=table.true)])
 
 
 def _measures(totals: np.ndarray) -> np.ndarray:
@@ -50,9 +55,13 @@ def intervals(
 
     `difference` is the prediction's value less the first prediction's, on the same resamples.
     """
-    counts = np.hstack(
-        in_threads(lambda labels: _counts_by_true_cluster(truth, labels, mapping), predictions)
-    )
+    counted = in_threads(lambda labels: counts_by_true_cluster(truth, labels, mapping), predictions)
+    return intervals_of_counts(counted, seed)
+
+
+def intervals_of_counts(predictions: list[np.ndarray], seed: int = 0) -> pd.DataFrame:
+    """The same, from each prediction's `counts_by_true_cluster`."""
+    counts = np.hstack(predictions)
     totals = np.vstack([counts.sum(axis=0), _resampled_totals(counts, seed)])
     values = _measures(totals.reshape(len(totals), len(predictions), -1))
     columns: dict[str, np.ndarray] = {}

@@ -19,7 +19,7 @@ PROJECT = PACKAGE / "project" if (PACKAGE / "project").is_dir() else PACKAGE.par
 
 
 def _code_version() -> str:
-    sources = sorted(path for kind in ("py", "html", "toml") for path in PACKAGE.rglob(f"*.{kind}"))
+    sources = sorted(path for kind in ("py", "html", "css", "toml") for path in PACKAGE.rglob(f"*.{kind}"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:16]
 
 
@@ -30,7 +30,6 @@ class Plan:
     note: str  # for every figure and table, such as that the data is generated
     inputs: dict[str, str]  # checksums
     results: list[str]  # files in the work folder, to be published under the same names
-    roles: dict[str, str] = field(default_factory=dict)  # the header that took each
     version: str = field(default_factory=_code_version)  # Snakemake does not see changes in the package
 
     def __post_init__(self) -> None:
@@ -44,6 +43,10 @@ class Plan:
                     f"{path} is an input, but the results could replace it: choose another `out`"
                 )
         self.check_ownership()
+
+    def resolved(self) -> dict[str, Any]:
+        """The config as the provenance records it."""
+        return self.config.model_dump(mode="json")
 
     def published(self) -> list[str]:
         """The results of the run before."""

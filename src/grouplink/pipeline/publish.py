@@ -20,12 +20,9 @@ _PACKAGES = (
 
 
 def provenance(plan: Plan) -> dict[str, Any]:
-    config = plan.config.model_dump(mode="json")
-    if plan.roles:
-        config["columns"] |= plan.roles
     return {
         "note": plan.note,
-        "config": config,
+        "config": plan.resolved(),
         "inputs": plan.inputs,
         "versions": {"python": platform.python_version(), "source": plan.version}
         | {name: version(name) for name in _PACKAGES},

@@ -1,4 +1,4 @@
-"""An experiment's figures, each drawn from one tidy table."""
+"""The figures of one data set, each drawn from one tidy table."""
 
 from collections.abc import Sequence
 from itertools import cycle
@@ -13,21 +13,14 @@ from matplotlib.axes import Axes
 from grouplink.evaluation.areas import shares
 from grouplink.evaluation.categories import CATEGORIES, GOOD, MEANINGS
 from grouplink.reporting.canvas import COLOURS, MARKERS, panels
-from grouplink.reporting.selection import (
-    GRAPH,
-    IN_SAMPLE,
-    OUTSIDE,
-    best_settings,
-    display,
-    graph_name,
-    method_name,
-    sentences,
-    shown_curves,
-)
+from grouplink.reporting.selection import GRAPH, IN_SAMPLE, best_settings, shown_curves
+from grouplink.reporting.study import PLAIN_NAMES, GraphKey, Names, sentences
 
 Paths = Sequence[Path | str]
 UNIT = (-0.03, 1.03)
 THRESHOLD = "Similarity threshold"
+LINES = "Solid lines are better high, dashed lines low"
+SYMBOLS = "*PXph"
 CATEGORY_COLOURS = ("#56B4E9", "#0072B2", "#009E73", "#000000", "#E69F00", "#CC79A7", "#D55E00")
 
 
@@ -35,52 +28,119 @@ def _styles(names: pd.Series, choices: Sequence[Any]) -> dict[str, Any]:
     return dict(zip(names.unique(), cycle(choices), strict=False))
 
 
-def _method_panels(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    return {
-        f"{display(method)}\n{setting}".strip(): curve.sort_values("threshold", kind="stable")
+def _method_panels(rows: pd.DataFrame, names: Names) -> list[tuple[str, pd.DataFrame]]:
+    return [
+        (f"{names.method(method)}\n{setting}".strip(), curve.sort_values("threshold", kind="stable"))
         for (method, setting), curve in rows.groupby(["method", "setting"], sort=False)
-    }
+    ]
 
 
-def draw_precision_recall(metrics: pd.DataFrame, paths: Paths, note: str = "") -> None:
+def _curve(panel: Axes, curve: pd.DataFrame, **style: Any) -> None:
+    panel.plot(*curve.sort_values("threshold")[["recall", "precision"]].to_numpy().T, **style)
+
+
+def _mark_thresholds(
+    panel: Axes, rows: pd.DataFrame, colours: Sequence[str], room: tuple[float, float]
+) -> None:
+    """Write each point's threshold beside it, from the best F1 down, unless another is within `room`."""
+    marked: list[np.ndarray] = []
+    for k in np.argsort(-rows["f1"].to_numpy(), kind="stable"):
+        point, threshold = (
+            np.array([rows["recall"].iloc[k], rows["precision"].iloc[k]]),
+            rows["threshold"].iloc[k],
+        )
+        if not np.isnan(threshold) and all(np.any(abs(point - other) > room) for other in marked):
+            marked.append(point)
+            side = "bottom" if point[1] < room[1] else "top"
+            offset = (-3, 3 if side == "bottom" else -3)
+            mark = panel.annotate(
+                f"{threshold:g}", tuple(point), offset, textcoords="offset points", ha="right", va=side
+            )
+            mark.set(
+                color=colours[k],
+                size=6.5,
+                in_layout=False,
+                bbox={"fc": "white", "alpha": 0.75, "pad": 0.1, "lw": 0},
+            )
+
+
+def _point(panel: Axes, row: Any, symbol: str, **style: Any) -> None:
+    style |= {"markersize": 9 if symbol == "*" else 6, "markeredgecolor": "black", "markeredgewidth": 0.4}
+    panel.plot(row.recall, row.precision, symbol, clip_on=False, in_layout=False, **style)
+
+
+def draw_precision_recall(
+    metrics: pd.DataFrame, paths: Paths, note: str = "", names: Names = PLAIN_NAMES
+) -> None:
     """The paper's Figure 7. A method without a threshold is a point in every panel."""
     rows = best_settings(metrics)
     swept, single = rows[rows["threshold"].notna()], rows[rows["threshold"].isna()]
     colour, marker = _styles(rows["attribute_set"], COLOURS), _styles(rows["attribute_set"], MARKERS)
     dashes = _styles(swept["weighting"], ["-", (0, (3, 1.5)), ":", "-."])
-    symbol = _styles(single["method"], "*PXph")
+    symbol = _styles(single["method"], SYMBOLS)
     methods = swept["method"].unique()
-    low, high = swept["threshold"].min(), swept["threshold"].max()
-    span = f"Points on a line are thresholds from {low:g} to {high:g}" if low < high else ""
-    note = sentences(note, span, IN_SAMPLE if any(rows["setting"]) else "")
-
-    titles = [display(method) for method in methods] or [""]
-    with panels(titles, paths, xlabel="Recall", ylabel="Precision", note=note) as axes:
+    caption = sentences(
+        "Figure 7. Precision and recall of the linked pairs, for each method and graph",
+        "The points on a line are thresholds, and each method's best line shows their values"
+        * len(methods[:1]),
+        IN_SAMPLE if any(rows["setting"]) else "",
+    )
+    titles = list(map(names.method, methods)) or [""]
+    with panels(
+        titles, paths, xlabel="Recall", ylabel="Precision", note=sentences(note), caption=caption
+    ) as axes:
         for panel, method in zip(axes, methods, strict=False):
-            curves = swept[swept["method"] == method].groupby(GRAPH, sort=False)
-            for (attributes, weighting), curve in sorted(curves, key=lambda c: list(dashes).index(c[0][1])):
-                panel.plot(
-                    *curve.sort_values("threshold")[["recall", "precision"]].to_numpy().T,
+            own = swept[swept["method"] == method]
+            best = own[(own[GRAPH] == own.loc[own["f1"].idxmax(), GRAPH]).all(axis="columns")]
+            _mark_thresholds(panel, best, best["attribute_set"].map(colour).tolist(), (0.2, 0.2))
+            curves = sorted(own.groupby(GRAPH, sort=False), key=lambda curve: list(dashes).index(curve[0][1]))
+            for (attributes, weighting), curve in curves:
+                _curve(
+                    panel,
+                    curve,
                     color=colour[attributes],
                     marker=marker[attributes],
                     markerfacecolor=colour[attributes] if dashes[weighting] == "-" else "white",
                     linestyle=dashes[weighting],
-                    label=graph_name(attributes, weighting),
+                    label=names.graph(attributes, weighting).removesuffix(" weights"),
                 )
         for panel in axes:
             panel.set(xlim=UNIT, ylim=UNIT, xticks=np.linspace(0, 1, 6))
-            for point in single.itertuples():
-                panel.plot(
-                    point.recall,
-                    point.precision,
-                    symbol[point.method],
-                    color=colour[point.attribute_set],
-                    markersize=9 if symbol[point.method] == "*" else 6,
-                    markeredgecolor="black",
-                    markeredgewidth=0.4,
-                    clip_on=False,
-                    label=graph_name(point.method, point.attribute_set.replace(OUTSIDE, "")),
+            for row in single.itertuples():
+                graph = f", {names.graph(row.attribute_set)}" * bool(row.weighting)
+                _point(
+                    panel,
+                    row,
+                    symbol[row.method],
+                    color=colour[row.attribute_set],
+                    label=names.method(row.method) + graph,
                 )
+
+
+def draw_graph_precision_recall(
+    metrics: pd.DataFrame, paths: Paths, note: str, names: Names, graph: GraphKey
+) -> None:
+    """Figure 7 for one graph, with the methods in one panel."""
+    rows, graph = shown_curves(metrics, graph)
+    caption = sentences(
+        "Figure 7. Precision and recall of the linked pairs. The numbers are thresholds",
+        IN_SAMPLE if any(rows["setting"]) else "",
+    )
+    note, symbols, colours = (
+        sentences(names.graph(*graph), note),
+        cycle(SYMBOLS),
+        _styles(rows["method"], COLOURS),
+    )
+    with panels([""], paths, xlabel="Recall", ylabel="Precision", note=note, caption=caption) as (panel,):
+        panel.set(xlim=UNIT, ylim=UNIT)
+        _mark_thresholds(panel, rows, rows["method"].map(colours).tolist(), (0.07, 0.05))
+        for (title, curve), colour, marker in zip(
+            _method_panels(rows, names), cycle(COLOURS), cycle(MARKERS)
+        ):
+            if curve["threshold"].count():
+                _curve(panel, curve, color=colour, marker=marker, label=title.replace("\n", ", "))
+            else:
+                _point(panel, curve.iloc[0], next(symbols), color=colour, label=title)
 
 
 def _threshold_axis(panel: Axes, thresholds: pd.Series) -> None:
@@ -89,53 +149,68 @@ def _threshold_axis(panel: Axes, thresholds: pd.Series) -> None:
         panel.set_xticks(thresholds.unique())
 
 
-def draw_categories(metrics: pd.DataFrame, paths: Paths, note: str = "", xlabel: str = THRESHOLD) -> None:
+def plot_categories(panel: Axes, x: pd.Series, share: pd.DataFrame) -> None:
+    for category, colour, marker in zip(CATEGORIES, CATEGORY_COLOURS, MARKERS, strict=True):
+        panel.plot(
+            x.to_numpy(),
+            share[category].to_numpy(),
+            color=colour,
+            marker=marker,
+            markerfacecolor=colour if category in GOOD else "white",
+            linestyle="-" if category in GOOD else (0, (3, 1.5)),
+            label=f"{category}: {MEANINGS[category][0]}",
+        )
+
+
+def draw_categories(
+    metrics: pd.DataFrame,
+    paths: Paths,
+    note: str = "",
+    xlabel: str = THRESHOLD,
+    names: Names = PLAIN_NAMES,
+    graph: GraphKey = (),
+) -> None:
     """The paper's Figure 8. A method with one clustering has bars for lines."""
-    rows, graph = shown_curves(metrics)
-    curves = _method_panels(rows)
-    swept = any(len(curve) > 1 for curve in curves.values())
-    lines = "Solid lines are better high, dashed lines low" if swept else "SG, GS and GG_W are better low"
+    rows, graph = shown_curves(metrics, graph)
+    curves = _method_panels(rows, names)
     titles = [
         f"{title} at {curve['threshold'].item():g}" if curve["threshold"].count() == 1 else title
-        for title, curve in curves.items()
+        for title, curve in curves
     ]
-    note = sentences(note, graph, lines, IN_SAMPLE if any(rows["setting"]) else "")
-    with panels(titles, paths, xlabel=xlabel, ylabel="Share of records", note=note) as axes:
-        for panel, curve in zip(axes, curves.values(), strict=True):
-            panel.set_ylim(UNIT)
-            share = shares(curve)
-            if len(curve) == 1:
-                panel.bar(range(len(CATEGORIES)), share.iloc[0], color=CATEGORY_COLOURS)
-                panel.set_xticks(range(len(CATEGORIES)), CATEGORIES, rotation=90)
-                panel.set_xlabel("")
-                panel.grid(False, axis="x")
+    caption = sentences(
+        "Figure 8. " * (xlabel == THRESHOLD) + "The share of records in each of the seven categories",
+        LINES if any(len(curve) > 1 for _, curve in curves) else "SG, GS and GG_W are better low",
+        IN_SAMPLE if any(rows["setting"]) else "",
+    )
+    note = sentences(names.graph(*graph), note)
+    with panels(titles, paths, xlabel=xlabel, ylabel="Share of records", note=note, caption=caption) as axes:
+        for panel, (_, curve) in zip(axes, curves, strict=True):
+            panel.set(ylim=UNIT, yticks=np.linspace(0, 1, 6))
+            if len(curve) > 1:
+                _threshold_axis(panel, curve["threshold"])
+                plot_categories(panel, curve["threshold"], shares(curve))
                 continue
-            _threshold_axis(panel, curve["threshold"])
-            for category, colour, marker in zip(CATEGORIES, CATEGORY_COLOURS, MARKERS, strict=True):
-                panel.plot(
-                    curve["threshold"].to_numpy(),
-                    share[category].to_numpy(),
-                    color=colour,
-                    marker=marker,
-                    markerfacecolor=colour if category in GOOD else "white",
-                    linestyle="-" if category in GOOD else (0, (3, 1.5)),
-                    label=f"{category}: {MEANINGS[category][0]}",
-                )
+            panel.bar(range(len(CATEGORIES)), shares(curve).iloc[0], color=CATEGORY_COLOURS)
+            panel.set_xticks(
+                range(len(CATEGORIES)), CATEGORIES, rotation=45, ha="right", rotation_mode="anchor"
+            )
+            panel.set_xlabel("")
+            panel.grid(False, axis="x")
 
 
-def draw_sizes(sizes: pd.DataFrame, paths: Paths, note: str = "") -> None:
-    """The share of records in clusters of up to each size. Chains of wrong links show as a long tail."""
+def draw_sizes(sizes: pd.DataFrame, paths: Paths, note: str = "", names: Names = PLAIN_NAMES) -> None:
     rows, graph = shown_curves(sizes)
-    curves = _method_panels(rows)
+    titles, curves = zip(*_method_panels(rows, names), strict=True)
     thresholds = np.unique(rows["threshold"].dropna())
     colour = dict(zip(thresholds, colormaps["viridis"](np.linspace(0.9, 0, len(thresholds))), strict=True))
     end = max(rows["size"].max() * 1.5, 10)
     ticks = [
         tick for tick in ([1, 2, 5, 10, 20, 50] if end < 100 else [10**k for k in range(9)]) if tick <= end
     ]
-    note, ylabel = sentences(note, graph), "Share of records, cumulative"
-    with panels(list(curves), paths, xlabel="Cluster size", ylabel=ylabel, note=note) as axes:
-        for panel, curve in zip(axes, curves.values(), strict=True):
+    caption = "The share of records in clusters of up to each size. A long tail means chains of wrong links"
+    note, ylabel = sentences(names.graph(*graph), note), "Share of records, cumulative"
+    with panels(titles, paths, xlabel="Cluster size", ylabel=ylabel, note=note, caption=caption) as axes:
+        for panel, curve in zip(axes, curves, strict=True):
             panel.set(xscale="log", xlim=(0.9, end), ylim=UNIT)
             panel.set_xticks(ticks, [f"{tick // 1000}k" if tick >= 1000 else str(tick) for tick in ticks])
             panel.minorticks_off()
@@ -150,20 +225,23 @@ def draw_sizes(sizes: pd.DataFrame, paths: Paths, note: str = "") -> None:
                 )
 
 
-def draw_agreement(agreement: pd.DataFrame, paths: Paths, note: str = "") -> None:
-    """Pairwise F1 between each two methods, a panel per graph."""
-    pairs = (
-        agreement["method"].map(display).astype(str)
-        + " and "
-        + agreement["other_method"].map(display).astype(str)
-    )
+def draw_agreement(agreement: pd.DataFrame, paths: Paths, note: str = "", names: Names = PLAIN_NAMES) -> None:
+    """A panel per graph."""
+    both = zip(agreement["method"], agreement["other_method"], strict=True)
+    pairs = pd.Series([" and ".join(map(names.method, pair)) for pair in both], agreement.index, object)
     colour, marker = _styles(pairs, COLOURS), _styles(pairs, MARKERS)
     graphs = agreement.assign(pair=pairs).groupby(GRAPH, sort=False)
-    titles = [graph_name(*graph) for graph, _ in graphs] or ["Agreement needs two methods"]
+    titles = [names.graph(*graph) for graph, _ in graphs] or ["Agreement needs two methods"]
     used = agreement.reindex(columns=["method", "setting", "other_method", "other_setting"], fill_value="")
-    settings = dict.fromkeys(method_name(*run) for run in used.to_numpy().reshape(-1, 2) if run[1])
-    note = sentences(note, f"Each grid's first setting: {'; '.join(settings)}" if settings else "")
-    with panels(titles, paths, xlabel=THRESHOLD, ylabel="Agreement (pairwise F1)", note=note) as axes:
+    settings = dict.fromkeys(names.method(*run) for run in used.to_numpy().reshape(-1, 2) if run[1])
+    caption = sentences(
+        "Pairwise F1 between each two methods: 1 when they link the same pairs, 0 when they share none",
+        f"Each grid's first setting: {'; '.join(settings)}" if settings else "",
+    )
+    ylabel = "Agreement (pairwise F1)"
+    with panels(
+        titles, paths, xlabel=THRESHOLD, ylabel=ylabel, note=sentences(note), caption=caption
+    ) as axes:
         for panel, (_, rows) in zip(axes, graphs, strict=False):
             panel.set_ylim(UNIT)
             _threshold_axis(panel, rows["threshold"].dropna())
