@@ -41,11 +41,9 @@ def read_age(text: str, unit: str = "year") -> tuple[int, int] | None:
         return None
     if stage := _stages().get(normalise(text)):
         return stage
-    spelt = re.sub(
-        r"[¼-¾⅐-⅞]", lambda sign: " " + unicodedata.normalize("NFKC", sign[0]).replace("⁄", "/"), text
-    )
+    spelt = unicodedata.normalize("NFKC", re.sub(r"(?=[¼-¾⅐-⅞])", " ", text)).replace("⁄", "/")
     tokens = ["to" if token.strip() in "-–" else token for token in _TOKEN.findall(spelt)]
-    tokens = [token if token[0].isdigit() else normalise(token) for token in tokens]
+    tokens = [token if token[0].isdecimal() else normalise(token) for token in tokens]
     about = not _kind("about").isdisjoint(tokens[:1])
     tokens = tokens[about:]
     if cut := next(
@@ -75,7 +73,7 @@ def read_ages(values: pd.Series, missing: Iterable[str] = MISSING_WORDS, unit: s
 
 
 def _is_range(tokens: list[str], k: int) -> bool:
-    return tokens[k - 1][0].isdigit() and "".join(tokens[k + 1 : k + 2]).isdigit()
+    return tokens[k - 1][0].isdecimal() and "".join(tokens[k + 1 : k + 2]).isdecimal()
 
 
 def _span(tokens: list[str], unit: str) -> tuple[float, float] | None:
@@ -89,7 +87,7 @@ def _span(tokens: list[str], unit: str) -> tuple[float, float] | None:
                 _UNITS[latest] / min(count.denominator, 2),
                 None,
             )
-        elif token[0].isdigit() or token in _numbers():
+        elif token[0].isdecimal() or token in _numbers():
             number = Fraction(_numbers().get(token) or token.replace(",", "."))
             if count is not None and not (0 < number < 1 and count.denominator == 1):
                 return None

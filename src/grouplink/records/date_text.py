@@ -138,4 +138,4 @@ def _between(earliest: int, latest: int, damaged: bool) -> Reading:
 
 
 def iso_day(day: int) -> str:
-    return date.fromordinal(day + _EPOCH).isoformat()
+    return date.fromordinal(max(day + _EPOCH, 1)).isoformat()
