@@ -44,6 +44,7 @@ _PUBLIC = {
     "identify_authors": "api.authors",
     "init": "api.init",
     "link": "api.link",
+    "link_pairs": "api.several",
     "link_with_model": "api.link",
     "load_config": "config.load",
     "read_table": "files.read",

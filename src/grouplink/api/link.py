@@ -2,11 +2,14 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from grouplink.api import several
 from grouplink.api.settings import schema_and_gaps
+from grouplink.api.several import Tables, stacked
 from grouplink.errors import InputError, Option
 from grouplink.files.text import as_text
 from grouplink.model.assign import NO_PAIRS, assign
@@ -19,17 +22,19 @@ from grouplink.records.fingerprints import fingerprints
 from grouplink.records.kind import understood
 from grouplink.records.prepare import attribute_name, attributes
 from grouplink.records.roles import FINGERPRINT, named_roles
+from grouplink.records.stack import Stack
 from grouplink.records.temporal import TemporalRule
 from grouplink.records.types import Records
 from grouplink.reporting.linkage import beside, describe, result_table, summarise
 from grouplink.tasks.resolve import resolve
+from grouplink.tasks.several.task import SeveralFiles, find_matching
 
 if TYPE_CHECKING:
     from grouplink.config.births import Config
 
 
 def link(
-    records: pd.DataFrame,
+    records: Tables,
     *,
     config: "Config | None" = None,
     columns: Mapping[str, str] | None = None,
@@ -40,13 +45,15 @@ def link(
     model: Model | None = None,
     hard_rule: bool = False,
     all_columns: bool = False,
+    one_per_file: bool = False,
+    match: Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
     """Group births into families, or any other records into sets of duplicates. Needs no labels.
 
-    Returns a row for each record, on the index of `records`.
+    Returns a row for each record, on the index of `records`. Several tables' rows follow one another.
 
     Args:
-        records: A register of births, or any table of duplicates.
+        records: A register of births, or any table of duplicates; or several tables, as a dict by name.
         config: From `load_config`. The other arguments override it.
         columns: The header for each role that is not found by its name.
         compare: The columns to compare. By default a register's usual ones, or all of another table's.
@@ -56,6 +63,8 @@ def link(
         model: A model from an earlier call, to use instead of learning one.
         hard_rule: Never put two births that break the temporal rule in one family.
         all_columns: Return the columns of `records` too.
+        one_per_file: Of several tables, none has two records of one person or thing.
+        match: Pairs of headers in several tables that mean the same, where their words do not show it.
 
     >>> births = pd.DataFrame({
     ...     "birth_date": ["1861-03-04", "1862-01-20", "1863-05-11"],
@@ -69,32 +78,44 @@ def link(
 
 
 def link_with_model(
-    records: pd.DataFrame, *, all_columns: bool = False, **options: Any
+    records: Tables, *, all_columns: bool = False, **options: Any
 ) -> tuple[pd.DataFrame, Model]:
     """`link`, with the same options, and the model that it used."""
+    records = stacked(records, **options)
     linkage = find_linkage(records, **options)
-    result = result_table(linkage).set_axis(records.index)
+    result = result_table(linkage)
+    summarise(linkage, result)
+    if isinstance(records, Stack):
+        several.summarise_sources(linkage, records)
+        result = several.with_sources(result, records)
+        return beside(result, several.own_columns(records)) if all_columns else result, linkage.model
+    result = result.set_axis(records.index)
     schema, _ = schema_and_gaps(options.get("config"), options.get("columns"))
     if not named_roles(frame := as_text(records), schema.columns).get("record_id"):
         result[FINGERPRINT] = fingerprints(frame).array
-    summarise(linkage, result)
     return beside(result, records) if all_columns else result, linkage.model
 
 
 def find_linkage(
-    records: pd.DataFrame, *, decisions: pd.DataFrame | None = None, hard_rule: bool = False, **options: Any
+    records: Tables, *, decisions: pd.DataFrame | None = None, hard_rule: bool = False, **options: Any
 ) -> Linkage:
+    records = stacked(records, **options)
     prepared, task, model = find_model(records, **options)
+    naming = partial(several.full_ids, tables=records) if isinstance(records, Stack) else None
     same, different = (
-        (NO_PAIRS, NO_PAIRS) if decisions is None else read_decisions(as_text(decisions), prepared.ids)
+        (NO_PAIRS, NO_PAIRS)
+        if decisions is None
+        else read_decisions(as_text(decisions), prepared.ids, naming)
     )
     config = options.get("config")
     rule = _hard_rule(prepared, task) if hard_rule or (config and config.hard_rule) else None
+    if isinstance(task, SeveralFiles):
+        return find_matching(prepared, task, model, same=same, different=different)
     return assign(prepared, task, model, hard_rule=rule, same=same, different=different)
 
 
 def find_model(
-    records: pd.DataFrame,
+    records: Tables,
     *,
     config: "Config | None" = None,
     columns: Mapping[str, str] | None = None,
@@ -102,23 +123,32 @@ def find_model(
     duplicates: bool = False,
     within: str | None = None,
     model: Model | None = None,
+    one_per_file: bool = False,
+    match: Mapping[str, str] | None = None,
 ) -> tuple[Records, Task, Model]:
     """All that comes before the search: the records, what is being linked, and the model."""
+    tables = stacked(**locals())
     if not isinstance(model, Model | None):
         raise InputError(Option("model"), " must be a Model, from `link_with_model` or `Model.from_json`")
-    schema, gaps = schema_and_gaps(config, columns)
-    frame = as_text(records)
     compare = [compare] if isinstance(compare, str) else compare
     if config:
         within = within or config.within
         compare = compare or [name for names in (config.attribute_sets or {}).values() for name in names]
+    comparators = config.comparators if config else {}
+    if isinstance(tables, Stack) and not tables.births:
+        found = several.several_files(tables, compare, within, comparators, one_per_file, model)
+        describe(*found, {name: (name,) for name in tables.shared})
+        return found
+    schema, gaps = schema_and_gaps(config, None if isinstance(tables, Stack) else columns)
+    frame, schema = (
+        (tables.register, tables.schema) if isinstance(tables, Stack) else (as_text(tables), schema)
+    )
     prepared, task = resolve(
         frame, schema, gaps=gaps, compare=compare, as_duplicates=duplicates, within=within, model=model
     )
     sources = attributes(frame, schema)
-    if task.name == "families":
+    if task.name == "families" and not isinstance(tables, Stack):
         logging.getLogger(__name__).info("The columns were understood as:\n%s", understood(frame, schema))
-    comparators = config.comparators if config else {}
     model = model or learn(
         prepared, task, {attribute_name(name, sources): how for name, how in comparators.items()}
     )

@@ -8,15 +8,21 @@ from grouplink.cli.options import (
     Columns,
     ConfigFile,
     HeaderRow,
+    Match,
+    OnePerFile,
     column_roles,
     config_and_encoding,
-    read_records,
+    matched_headers,
+    read_files,
 )
 from grouplink.errors import InputError
 
 
 def link(
-    records: Annotated[Path, typer.Argument(help="A register of births, or any table of duplicates.")],
+    records: Annotated[
+        list[Path],
+        typer.Argument(help="A register of births, a table of duplicates, or several files to link."),
+    ],
     output: Annotated[Path, typer.Option("--output", "-o", help="A .csv, .parquet or .xlsx file.")],
     config_file: ConfigFile = None,
     columns: Columns = None,
@@ -37,27 +43,37 @@ def link(
     all_columns: Annotated[
         bool, typer.Option("--all-columns", help="Write the input's columns too, as .xlsx always does.")
     ] = False,
+    one_per_file: OnePerFile = False,
+    match: Match = None,
+    pairs: Annotated[
+        Path | None, typer.Option(metavar="OUT", help="For two files, write the linked pairs here too.")
+    ] = None,
 ) -> None:
-    """Group births into families, or duplicates into entities, without labels."""
+    """Group births into families, find duplicates, or link several files, without labels."""
     from grouplink.api.link import link_with_model
+    from grouplink.api.several import link_pairs
     from grouplink.files.read import read_table, read_text
     from grouplink.files.write import atomic, check_output, write_table
     from grouplink.model.saved import Model
 
-    inputs = records, config_file, decisions, model
+    inputs = *records, config_file, decisions, model
     check_output(output, *inputs)
     if save_model:
         check_output(save_model, *inputs, extensions=(".json",))
-    config, encoding = config_and_encoding(config_file)
+    if pairs:
+        if len(records) != 2 or pairs.resolve() == output.resolve():
+            raise InputError("--pairs is for two files, and needs a file of its own")
+        check_output(pairs, *inputs)
+    config, _ = config_and_encoding(config_file)
     try:
         saved = Model.from_json(read_text(model)) if model else None
     except InputError as error:
         raise InputError(f"{model}: ", *error.args) from error
-    table = read_records(records, config, header_row)
+    table = read_files(records, config, header_row)
     if spreadsheet := output.suffix.lower() == ".xlsx":
         from grouplink.files.workbook import check_rows
 
-        check_rows(len(table))
+        check_rows(sum(map(len, table.values())) if isinstance(table, dict) else len(table))
     result, used = link_with_model(
         table,
         config=config,
@@ -69,8 +85,12 @@ def link(
         model=saved,
         hard_rule=hard_rule,
         all_columns=all_columns or spreadsheet,
+        one_per_file=one_per_file,
+        match=matched_headers(match),
     )
     write_table(result, output)
+    if pairs:
+        write_table(link_pairs(result), pairs)
     if save_model:
         with atomic(save_model) as partial:
             partial.write_text(used.to_json(), encoding="utf-8")

@@ -17,6 +17,13 @@ Columns = Annotated[
     list[str] | None,
     typer.Option("--column", metavar="ROLE=NAME", help="The header for a role, as in mother_last=Surname."),
 ]
+Match = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="HEADER=HEADER", help="Columns of two files that mean the same, as in Firm=Company."
+    ),
+]
+OnePerFile = Annotated[bool, typer.Option("--one-per-file", help="No file has two records of one entity.")]
 HeaderRow = Annotated[
     int | None,
     typer.Option(min=0, metavar="LINE", help="The line of the records' header; 0 if they have none."),
@@ -41,6 +48,33 @@ def read_records(path: Path, config: "Config | None", header_row: int | None = N
     if config and header_row is None:
         header_row = config.header_row
     return read_table(path, encoding=config.encoding if config else None, header_row=header_row)
+
+
+def read_files(
+    paths: list[Path], config: "Config | None", header_row: int | None = None
+) -> "pd.DataFrame | dict[str, pd.DataFrame]":
+    """One file's table, or several by their source names."""
+    from grouplink.records.sources import named_paths
+
+    tables = {name: read_records(path, config, header_row) for name, path in named_paths(paths).items()}
+    return tables if len(tables) > 1 else tables.popitem()[1]
+
+
+def matched_headers(assignments: list[str] | None) -> dict[str, str]:
+    """The values of --match as pairs. A header that stands twice joins all its partners.
+
+    >>> matched_headers(["Firm=Company", "Firm=Trader"])
+    {'Firm': 'Company', 'Company': 'Trader'}
+    """
+    pairs: dict[str, str] = {}
+    for assignment in assignments or ():
+        first, _, second = (part.strip() for part in assignment.partition("="))
+        if not first or not second:
+            raise InputError(f"--match {assignment!r} needs the form HEADER=HEADER, as in Firm=Company")
+        for _ in range(len(pairs)):
+            first = pairs.get(first, first)
+        pairs[first] = second
+    return pairs
 
 
 def column_roles(assignments: list[str] | None) -> dict[str, str]:

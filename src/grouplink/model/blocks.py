@@ -57,16 +57,16 @@ def _point(stems: np.ndarray, count: np.ndarray, x: np.ndarray, y: np.ndarray) -
     return np.append(unpack(best)[1], -1)
 
 
-def blocks_of(keys: list[np.ndarray], part: np.ndarray) -> Blocks:
+def blocks_of(keys: list[np.ndarray], part: np.ndarray, largest: int = 0) -> Blocks:
     """A small block compares all pairs. A large one compares neighbours, and splits by each further key."""
-    entries, reaches = [], []
+    entries, reaches, largest = [], [], largest or max(_BLOCK, 100_000 // len(part))
     record_bits = np.uint64(len(part).bit_length())
 
     def split(records: np.ndarray, block: np.ndarray, first_key: int, depth: int) -> None:
         opens = np.append(np.flatnonzero(np.diff(block, prepend=~block[:1])), len(block))
         sizes = np.diff(opens)
         size, place = np.repeat(sizes, sizes), np.arange(len(block)) - np.repeat(opens[:-1], sizes)
-        large = size > (max(_BLOCK, 100_000 // len(part)) if depth else _ALL_PAIRS)
+        large = size > (largest if depth else _ALL_PAIRS)
         entries.append(records[size > 1].astype(np.int32))
         reaches.append(np.where(large, np.minimum(place, _WINDOW), place)[size > 1].astype(np.int16))
         records, block = records[large], block[large]

@@ -1,5 +1,7 @@
 """A person's corrections: pairs of records that are, or are not, in one cluster."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
@@ -11,7 +13,9 @@ from grouplink.records.memberships import id_pairs
 _VERDICTS = ("same", "different")
 
 
-def read_decisions(table: pd.DataFrame, ids: pd.Index) -> tuple[np.ndarray, np.ndarray]:
+def read_decisions(
+    table: pd.DataFrame, ids: pd.Index, naming: Callable[[pd.DataFrame], pd.DataFrame] | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """The pairs of positions that are the same and that are different, from rows of two ids and a word."""
     if len(table.columns) < 3:
         raise InputError(f"{source_of(table)} needs three columns: two ids, and `same` or `different`")
@@ -27,7 +31,8 @@ def read_decisions(table: pd.DataFrame, ids: pd.Index) -> tuple[np.ndarray, np.n
         raise InputError(
             f"{where(table, odd)}: {unknown_name('decision', table[header].iloc[odd[0]], _VERDICTS)}"
         )
-    named = np.column_stack(id_pairs(table.drop(columns=header)))
+    listed = table.drop(columns=header)
+    named = np.column_stack(id_pairs(naming(listed) if naming else listed))
     pairs = ids.get_indexer(named.ravel()).reshape(-1, 2)
     if len(lost := np.flatnonzero((pairs < 0).any(1))):
         raise InputError(f"{where(table, lost)}: no record has the id {named[pairs < 0][0]!r}")

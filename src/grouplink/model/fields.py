@@ -36,7 +36,9 @@ def kind_of(name: str, column: Column, comparator: Mapping[str, Any] | None) -> 
     if comparator:
         if comparator["method"] == "date" and not column.dates:
             raise InputError(f"the comparator date needs a column of dates, which {name!r} is not")
-        return comparator["method"] if comparator["method"] in ("exact", "date", "numeric") else "text"
+        return (
+            comparator["method"] if comparator["method"] in ("exact", "date", "numeric", "year") else "text"
+        )
     sample = column.values[:: len(column.values) // _SAMPLE + 1]
     decimals = sum(bool(re.fullmatch(r"-?\d+\.\d+", value)) for value in sample)
     return "date" if column.dates else "numeric" if 2 * decimals > len(sample) else "text"

@@ -70,7 +70,7 @@ def improve(labels: np.ndarray, clusters: Clusters, moves: Moves) -> tuple[np.nd
     best = np.flatnonzero(moves.gain > 1e-9)
     moves = moves.take(best[np.argsort(-moves.gain[best], kind="stable")])
     taken = np.zeros(len(moves.a), bool)
-    _first_come(moves.a, moves.b, np.zeros(len(labels), bool), taken)
+    first_come(moves.a, moves.b, np.zeros(len(labels), bool), taken)
     move, records, sides = outcomes(clusters, moves.take(taken))
     first = np.full(2 * len(taken), len(labels))
     np.minimum.at(first, 2 * move + sides, records)
@@ -80,7 +80,7 @@ def improve(labels: np.ndarray, clusters: Clusters, moves: Moves) -> tuple[np.nd
 
 
 @bare_kernel
-def _first_come(a: np.ndarray, b: np.ndarray, busy: np.ndarray, taken: np.ndarray) -> None:
+def first_come(a: np.ndarray, b: np.ndarray, busy: np.ndarray, taken: np.ndarray) -> None:
     for move in range(len(a)):
         if not busy[a[move]] and not busy[b[move]]:
             taken[move] = busy[a[move]] = busy[b[move]] = True

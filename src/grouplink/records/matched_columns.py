@@ -1,5 +1,6 @@
 """Which columns of several files mean the same: by role, by what their headers say, and by the headers."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,10 +10,10 @@ import pandas as pd
 
 from grouplink.errors import InputError, Option, unknown_name
 from grouplink.files.text import find_column, header_key
-from grouplink.records import roles
+from grouplink.records import contents, roles
 from grouplink.records.dates import holds_dates
 from grouplink.records.forms import Cells, Fields, dated, in_one_form, joined, texts
-from grouplink.records.headers import Meaning, meaning, meanings
+from grouplink.records.headers import NAME_FIELDS, Meaning, meaning, meanings
 from grouplink.records.prepare import Schema, attributes
 from grouplink.records.register import Register
 from grouplink.records.sources import SOURCE
@@ -101,7 +102,12 @@ class Source:
         }
         understood: dict[Meaning, list[str]] = {}
         for header, said in (meanings(self.frame) | given).items():
-            if header in free and not said.unknown and said.field not in _VAGUE:
+            if (
+                header in free
+                and not said.unknown
+                and said.field not in _VAGUE
+                and _fits(said, self.frame[header])
+            ):
                 who = "" if said.who in ("child", "deceased") else said.who
                 understood.setdefault(Meaning(who, said.event, said.field), []).append(header)
         return understood
@@ -201,6 +207,13 @@ def _given_groups(sources: list[Source], match: Mapping[str, str]) -> list[list[
                     Option("match"), f": {source.name} has both {own[0]!r} and {own[1]!r}: rename one"
                 )
     return groups
+
+
+def _fits(said: Meaning, values: pd.Series) -> bool:
+    """A coded header can pass for a date's or a name's by chance."""
+    if said.field in NAME_FIELDS:
+        return contents.share(values, str.isdigit) < 0.5
+    return said.field != "date" or contents.share(values, re.compile(r"\d{4}|\d\D+\d+\D+\d").search) > 0.5
 
 
 def _counts_rows(values: pd.Series) -> bool:

@@ -19,7 +19,7 @@ from grouplink.records.matched_columns import Matched, Source, match_columns, su
 from grouplink.records.prepare import DEFAULT_SCHEMA, Schema, attributes, record_ids
 from grouplink.records.sources import JOINT, SOURCE, check_names
 from grouplink.records.text import encode
-from grouplink.records.types import Records
+from grouplink.records.types import MISSING, Records
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +44,11 @@ class Stack:
         places = [sorted(self.frames).index(name) for name in self.frames]
         return np.repeat(places, [len(frame) for frame in self.frames.values()]).astype(np.int8)
 
+    @property
+    def register(self) -> pd.DataFrame:
+        """The ids and the shared columns alone."""
+        return self.table[["record_id", *self.shared]]
+
     def column(self, name: str) -> str:
         """The shared column that a user means by its name, or by its header in any file."""
         for shared, matched in self.shared.items():
@@ -52,19 +57,20 @@ class Stack:
         raise unknown_name("shared column", name, self.shared)
 
     def records(self, names: list[str], rows: np.ndarray | None = None) -> Records:
-        """Some shared columns, encoded just as they stand; with `rows`, for those rows alone."""
-        table = self.table if rows is None else self.table[["record_id", *names]].iloc[rows]
-        order = (
-            pc.sort_indices(pa.table(table[["record_id"]].reset_index(drop=True)).combine_chunks()[0])
-            .to_numpy()
-            .astype(np.int64)
-        )
+        """Some shared columns, encoded just as they stand. With `rows`, all other rows are left blank."""
+        ids = self.table["record_id"].array
+        order = pc.sort_indices(pa.table({"id": ids}).combine_chunks()["id"]).to_numpy().astype(np.int64)
+        chosen = slice(None) if rows is None else rows
         columns = {}
         for name in names:
             read = encode_dates if self.shared[name].dates else encode
-            column = read(table[name], self.schema.missing)
-            columns[name] = replace(column, codes=column.codes[order])
-        return Records(pd.Index(table["record_id"].array.take(order)), order, columns)
+            column, codes = (
+                read(self.table[name].iloc[chosen], self.schema.missing),
+                np.full(len(ids), MISSING, np.int32),
+            )
+            codes[chosen] = column.codes
+            columns[name] = replace(column, codes=codes[order])
+        return Records(pd.Index(ids.take(order)), order, columns)
 
     def describe(self) -> None:
         for name, matched in self.shared.items():

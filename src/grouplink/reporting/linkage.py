@@ -63,7 +63,7 @@ def describe(records: Records, task: Task, model: Model, sources: dict[str, tupl
     chosen, within = list(task.meanings), task.within
     if task.name == "families":
         log.info("Looking for families. For duplicates, add %s.", Option("duplicates", True))
-    else:
+    elif task.name == "duplicates":
         log.info("Looking for duplicates.")
     if within and (blank := np.count_nonzero(records.columns[within].codes < 0)):
         log.warning(f"{blank:,} records have no {within}, so they are linked to no other.")

@@ -1,0 +1,1 @@
+"""Several files of the same people or things, whose records compete for their partners."""

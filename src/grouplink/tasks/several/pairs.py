@@ -1,0 +1,188 @@
+"""The pairs of records that are worth weighing, across the files and inside each, and how they compare."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from grouplink.compiled import bare_kernel, in_threads
+from grouplink.model.batch import Batch, Register
+from grouplink.model.blocks import Blocks, blocking_keys, blocks_of
+from grouplink.model.dependence import Dependence
+from grouplink.model.levels import CLOSE, LEVELS, OTHER, SIMILAR
+from grouplink.model.score import counted_once, evidence
+from grouplink.model.vocabulary import TEXT, YEAR, Vocabulary
+from grouplink.partitions import in_order_of
+
+BLANK = len(LEVELS)  # the level at which either value is missing
+_COMPARISONS = 1_500_000  # for each key, which sets the size of the largest block
+_BLOCK_SIZES = (6, 300)
+_MANY_RECORDS, _FEW_ATTRIBUTES = 200_000, 4  # Loose keys are worth their cost below either.
+_MOST_KEYS, _YEARS_IN_KEY = 6, 4
+_CHUNK = 4096
+
+
+class Pairs(NamedTuple):
+    """Positions in a batch. `left` is from the earlier source, if they differ."""
+
+    left: np.ndarray
+    right: np.ndarray
+    pattern: np.ndarray  # a row of the table of levels
+    lift: np.ndarray  # the log of what the values' rarity adds to the levels' weight
+
+    def take(self, chosen: np.ndarray) -> "Pairs":
+        return Pairs._make(field[chosen] for field in self)
+
+
+def find_pairs(
+    batch: Batch, ratio: np.ndarray, least: float, thorough: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """The pairs in a block whose likelihood ratio is above `least`, by m / u for each attribute and level."""
+    size = len(batch.part)
+    largest = int(np.clip(_COMPARISONS / (1 if thorough else 3) / size, *_BLOCK_SIZES))
+    keys = [blocking_keys(batch)]
+    if thorough and TEXT in batch.register.kinds and (size < _MANY_RECORDS or len(ratio) <= _FEW_ATTRIBUTES):
+        keys += [_loose_keys(batch, _beginnings, 0), _loose_keys(batch, _cores, _YEARS_IN_KEY // 2)]
+    blocks = _together(in_threads(lambda own: blocks_of(own, batch.part, largest), keys), size)
+
+    def search(first: int) -> np.ndarray:
+        end = min(first + _CHUNK, size)
+        room = blocks.reach[blocks.places[blocks.starts[first] : blocks.starts[end]]].sum()
+        found, last_met = np.empty((min(room, _CHUNK * end), 2), np.int32), np.zeros(end, np.int32)
+        count = _search(batch.register, batch.words, ratio, least, blocks, (first, end), last_met, found)
+        return found[:count].copy()
+
+    left, right = np.concatenate(in_threads(search, range(0, size, _CHUNK))).T
+    return left, right
+
+
+class Comparer(NamedTuple):
+    batch: Batch
+    ratio: np.ndarray  # m / u by [attribute, level]
+    dependence: list[Dependence]
+
+    def by_attribute(self, left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """By [pair, attribute], the level and the factor for rarity; and a number for each pair's levels."""
+        names, shape = [*self.batch.spans], (len(left), len(self.ratio))
+        parents = np.zeros(len(names), np.int64)
+        for child, parent, _ in self.dependence:
+            parents[names.index(child)] |= 1 << names.index(parent)
+        found = np.empty(shape, np.uint8), np.empty(shape, np.float32), np.empty(len(left), np.int64)
+        _compare(self.batch.register, self.batch.words, self.ratio, parents, left, right, *found)
+        return found
+
+    def pairs(self, left: np.ndarray, right: np.ndarray) -> tuple[Pairs, np.ndarray]:
+        """The pairs, and the table of their distinct levels by [pattern, attribute]."""
+
+        def compare(first: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+            levels, lifts, hashes = self.by_attribute(
+                *(end[first : first + 16 * _CHUNK] for end in (left, right))
+            )
+            return levels, np.log(lifts) @ np.ones(len(self.ratio), np.float32), hashes
+
+        chunks = in_threads(compare, range(0, len(left) + 1, 16 * _CHUNK))
+        levels, lift, hashes = map(np.concatenate, zip(*chunks, strict=True))
+        pattern, distinct = pd.factorize(hashes)
+        example = np.empty(len(distinct), np.int64)
+        example[pattern] = np.arange(len(pattern))
+        return Pairs(left, right, pattern.astype(np.int32), lift), levels[example]
+
+
+def _together(passes: list[Blocks], size: int) -> Blocks:
+    if len(passes) == 1:
+        return passes[0]
+    members = np.concatenate([blocks.members for blocks in passes])
+    reach = np.concatenate([blocks.reach for blocks in passes])
+    starts = np.append(0, np.cumsum(np.bincount(members, minlength=size)))
+    return Blocks(members, reach, starts, in_order_of(members).astype(np.int32))
+
+
+def _loose_keys(batch: Batch, parts: Callable[[list[str]], list[str]], offset: int) -> list[np.ndarray]:
+    """Keys that survive an error in every attribute: a part of each text, and a band of years."""
+    register, spans = batch.register, list(batch.spans.values())[:-1]
+    keys = []
+    for k in np.argsort(-np.log(register.rarity[:, :-1]).sum(0), kind="stable")[:_MOST_KEYS]:
+        span, key = spans[k], np.arange(len(spans[k]))
+        if register.kinds[k] == TEXT:
+            key = pd.factorize(np.array(parts(batch.values[span.start : span.stop]), object))[0]
+        elif register.kinds[k] == YEAR:
+            key = pd.factorize((batch.words.low[span.start : span.stop] + offset) // _YEARS_IN_KEY)[0]
+        codes = register.codes[:, k]
+        keys.append(np.append(key, -1)[np.where(codes < 0, -1, codes - span.start)])
+    return keys
+
+
+def _beginnings(values: list[str]) -> list[str]:
+    return [value[: 4 if value[0].isdigit() or " " in value else 2] for value in values]
+
+
+def _cores(values: list[str]) -> list[str]:
+    """A word's first and last letters; of several words, the rarest that another value has too."""
+    uses = Counter(word for value in values for word in set(value.split()))
+    return [
+        min(value.split(), key=lambda word: (uses[word] < 2, uses[word], word))
+        if " " in value
+        else value[0] + value[-4 if value.isdigit() else -1 :]
+        for value in values
+    ]
+
+
+@bare_kernel
+def _search(
+    register: Register,
+    words: Vocabulary,
+    ratio: np.ndarray,
+    least: float,
+    blocks: Blocks,
+    records: tuple[int, int],
+    last_met: np.ndarray,
+    found: np.ndarray,
+) -> int:
+    count = 0
+    for i in range(*records):
+        for k in range(blocks.starts[i], blocks.starts[i + 1]):
+            for place in range(blocks.places[k] - blocks.reach[blocks.places[k]], blocks.places[k]):
+                j = blocks.members[place]
+                if last_met[j] == i:
+                    continue
+                last_met[j], likeness, nearest = i, 1.0, OTHER
+                for attribute in range(len(ratio)):
+                    level, rarity = evidence(register, words, attribute, i, j)
+                    if rarity:
+                        likeness *= rarity * ratio[attribute, level]
+                        nearest = min(nearest, level)
+                if likeness > least and nearest <= SIMILAR:
+                    found[count, 0], found[count, 1], count = i, j, count + 1
+    return count
+
+
+@bare_kernel
+def _compare(
+    register: Register,
+    words: Vocabulary,
+    ratio: np.ndarray,
+    parents: np.ndarray,
+    left: np.ndarray,
+    right: np.ndarray,
+    levels: np.ndarray,
+    lifts: np.ndarray,
+    hashes: np.ndarray,
+) -> None:
+    for pair in range(len(left)):
+        later, earlier = max(left[pair], right[pair]), min(left[pair], right[pair])
+        hashed, agreeing = 0, 0
+        for attribute in range(len(ratio)):
+            level, rarity = evidence(register, words, attribute, later, earlier)
+            levels[pair, attribute], lifts[pair, attribute] = (level, rarity) if rarity else (BLANK, 1.0)
+            agreeing |= (levels[pair, attribute] <= CLOSE) << attribute
+            hashed = hashed * (BLANK + 1) + levels[pair, attribute]
+        for attribute in range(len(ratio)):
+            # After a move, a surname that goes with the address is evidence of its own again.
+            if parents[attribute] & agreeing and levels[pair, attribute] != BLANK:
+                usual = ratio[attribute, levels[pair, attribute]]
+                lifts[pair, attribute] = (
+                    counted_once(register, later, attribute, lifts[pair, attribute] * usual) / usual
+                )
+        hashes[pair] = hashed
