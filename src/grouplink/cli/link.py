@@ -64,7 +64,7 @@ def link(
         if len(records) != 2 or pairs.resolve() == output.resolve():
             raise InputError("--pairs is for two files, and needs a file of its own")
         check_output(pairs, *inputs)
-    config, _ = config_and_encoding(config_file)
+    config, encoding = config_and_encoding(config_file)
     try:
         saved = Model.from_json(read_text(model)) if model else None
     except InputError as error:

@@ -35,7 +35,7 @@ class Rivals(NamedTuple):
 
 
 class Entities:
-    """The clusters of a batch. A person has put together the groups in `tied`, and parted those in `apart`."""
+    """The clusters of a batch. A person has joined the groups in `tied`, and parted the pairs in `apart`."""
 
     def __init__(self, fit: Fit, tied: np.ndarray, apart: np.ndarray) -> None:
         self.fit, self.apart, self.labels = fit, apart, tied

@@ -156,8 +156,8 @@ class Fit:
             & (inside >= least[source])
             & (inside + discount >= np.log(sizes * sizes / 2)[source])
         )
-        shares = [true[likely][across[likely] >= own].sum() / max(counts.sum(), 1) for own in least]
-        shares = np.maximum(shares, _CLEANEST * _RAREST) if counts.sum() > 10 else np.full(len(sizes), 0.5)
+        reached = [true[likely][across[likely] >= own].sum() / max(counts.sum(), 1) for own in least]
+        shares = np.maximum(reached, _CLEANEST * _RAREST) if counts.sum() > 10 else np.full(len(sizes), 0.5)
 
         # Two that each have a partner of their own are two, unless the partners' file repeats as well.
         rates = np.bincount(source[found], minlength=len(sizes)) / shares / np.maximum(self.files.held, 1)

@@ -122,7 +122,7 @@ def _numbered(records: Records) -> Comparators:
     kinds = {}
     for name, column in records.columns.items():
         sample = column.values[:: len(column.values) // 200 + 1]
-        if name == "age" or np.mean([bool(_YEAR.fullmatch(value)) for value in sample] or [0]) > 0.9:
+        if name == "age" or np.mean([bool(_YEAR.fullmatch(value)) for value in sample] or [False]) > 0.9:
             kinds[name] = {"method": "year"}
         elif max(map(len, sample), default=0) <= 2 and not name.endswith("_name"):
             kinds[name] = {"method": "exact"}
@@ -134,7 +134,7 @@ def _searched(records: Records, task: SeveralFiles) -> np.ndarray:
 
 
 def _sampled(records: Records, chosen: np.ndarray) -> np.ndarray:
-    """Of many records, those with certain values in the most varied column, so that partners stay together."""
+    """Of many records, those with certain values in the most varied column: partners stay together."""
     if len(chosen) < 3 * _SAMPLE:
         return chosen
     codes = max(records.columns.values(), key=lambda column: len(column.values)).codes[chosen]
