@@ -161,6 +161,7 @@ def test_ages_are_read_or_counted_but_not_guessed(caplog):
     assert [read_age(text) for text in ("2 meses y 3 dias", "mes y medio", "3-4 days", "1½", "18 hours")] == [
         *((63, 64), (45, 60), (3, 4), (547, 730), (0, 0))
     ]
+    assert (read_age("menos de 12"), read_age("over 60")) == ((0, 4383), (21915, 43830))
     assert not any(map(read_age, ("dias", "1861", "4/3/61", "-3", "3 cows", "2 ans 3", "1/0", "9" * 70)))
     assert read_ages(pd.Series(["8 dias", "old", ""], name="age")).tolist() == [[8, 8], [-1, -1], [-1, -1]]
     assert "1 not read as ages, such as 'old'" in caplog.text

@@ -45,7 +45,11 @@ def read_age(text: str, unit: str = "year") -> tuple[int, int] | None:
     tokens = ["to" if token.strip() in "-–" else token for token in _TOKEN.findall(spelt)]
     tokens = [token if token[0].isdecimal() else normalise(token) for token in tokens]
     about = not _kind("about").isdisjoint(tokens[:1])
-    tokens = tokens[about:]
+    under, over = (
+        text.lstrip().startswith(sign) or not _kind(kind).isdisjoint(tokens[:1])
+        for sign, kind in (("<", "under"), (">", "over"))
+    )
+    tokens = tokens[not _kind("about").union(_kind("under"), _kind("over")).isdisjoint(tokens[:1]) :]
     if cut := next(
         (k for k, token in enumerate(tokens) if k and token in _kind("to") and _is_range(tokens, k)), 0
     ):
@@ -54,8 +58,10 @@ def read_age(text: str, unit: str = "year") -> tuple[int, int] | None:
         span = (low[0], high[1]) if low and high and low[0] <= high[0] else None
     else:
         span = _span(tokens, unit)
-    if not span or span[0] > OLDEST or text.lstrip()[:1] in "-<>":
+    if not span or span[0] > OLDEST or text.lstrip().startswith("-"):
         return None
+    if under or over:
+        return (0, int(span[0])) if under else (int(span[0]), OLDEST)
     margin = about * max(span[1] - span[0], span[0] / 10)
     return int(max(span[0] - margin, 0)), int(np.ceil(span[1] + margin)) - 1
 
