@@ -1,13 +1,28 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test test-schedulers test-slurm test-slurm-accounting test-sge lint
 
 run: .venv/installed
 	$(BIN)/grouplink run
 
 test: .venv/installed-test
-	$(BIN)/pytest --numprocesses 3 --dist worksteal
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
+# Each starts a real one-node cluster. They need root, and the Debian packages that .ci/run installs.
+ON_CLUSTER := $(BIN)/pytest -rfE --show-capture=stderr tests/pipeline/test_real_schedulers.py
+
+test-schedulers: .venv/installed-test
+	$(MAKE) --jobs 3 --keep-going --output-sync test-slurm test-slurm-accounting test-sge
+
+test-slurm: .venv/installed-test
+	tests/schedulers/with-slurm.sh $(ON_CLUSTER)
+
+test-slurm-accounting: .venv/installed-test
+	ACCOUNTING=1 tests/schedulers/with-slurm.sh $(ON_CLUSTER)
+
+test-sge: .venv/installed-test
+	tests/schedulers/with-sge.sh $(ON_CLUSTER)
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check
@@ -19,7 +34,7 @@ lint: .venv/installed-lint
 	$(BIN)/snakemake --lint --configfile config/authors.yaml
 
 .venv/installed: pyproject.toml constraints.txt
-	$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("grouplink needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 14) or sys.exit("grouplink needs Python 3.11, 3.12 or 3.13: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
 	touch $@

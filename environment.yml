@@ -5,13 +5,13 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11,<3.14
-  - jellyfish>=1
-  - matplotlib-base>=3.8
-  - networkx>=3
-  - numba>=0.60
-  - pandas>=2.2,<3
-  - pyarrow>=16
-  - scipy>=1.12
+  - jellyfish>=1.2
+  - matplotlib-base>=3.10
+  - networkx>=3.4
+  - numba>=0.62,<0.69
+  - pandas>=2.3.3,<3
+  - pyarrow>=21
+  - scipy>=1.15
   - pip
   - pip:
       - recordlinkage>=0.16
