@@ -1,6 +1,5 @@
-"""What the mentions of one name have in common, and how little of it chance would explain."""
+"""What the mentions of one block have in common, and how little of it chance would explain."""
 
-from collections import Counter
 from itertools import chain
 from typing import NamedTuple
 
@@ -9,17 +8,16 @@ import pandas as pd
 
 from grouplink.authors.mentions import Mentions
 from grouplink.blocking.candidates import starts_of
-from grouplink.partitions import pack
+from grouplink.partitions import connected, pack
 from grouplink.records.types import MISSING, Column
 
-FIELDS = ("coauthors", "title", "venue", "affiliation", "publication")
+FIELDS = ("coauthors", "title", "venue", "affiliation", "publication", "orcid")
 # A long list of authors is represented by its rarest names, which keeps the work linear.
 MOST_COAUTHORS = 25
-UNKNOWN_COMMONNESS = -10
 
 
 class Clues(NamedTuple):
-    """The co-authors, words and venues that two or more mentions of a name share."""
+    """The co-authors, words and venues that two or more mentions of a block share."""
 
     starts: np.ndarray  # clue k's holders are at starts[k]:starts[k + 1]
     holders: np.ndarray
@@ -30,68 +28,59 @@ class Clues(NamedTuple):
 class Evidence(NamedTuple):
     clues: Clues
     given: np.ndarray  # (mentions, fields): whether the mention has the field at all
-    commonness: np.ndarray  # by name: the log of its expected share of all names
-    focus: np.ndarray  # by name: the mean share of a co-author's publications that it is on
-    strays: np.ndarray  # by name: the mentions whose co-authors are on none of its other publications
 
 
-def gather_evidence(mentions: Mentions) -> Evidence:
-    name, size = mentions.name.codes, len(mentions)
-    repeated = np.flatnonzero((mentions.sizes[name] > 1) & (name != MISSING))
-    commonness = _commonness(mentions.name.values)
-    holder, clue, weight, focus = _coauthors(mentions, repeated, commonness)
-    entries = {"coauthors": (holder, clue, weight)}
-    for field in set(FIELDS) & set(mentions.details):
+def gather_evidence(mentions: Mentions, block: np.ndarray, alias: np.ndarray, share: np.ndarray) -> Evidence:
+    """Clues within each block. By name: its `block`, its `alias` as a co-author, and its log `share`."""
+    block = np.append(block, MISSING)[mentions.name.codes]
+    repeated = np.flatnonzero((np.bincount(block + 1)[block + 1] > 1) & (block != MISSING))
+    entries = {"coauthors": _coauthors(mentions, repeated, block, alias, share)}
+    for field in {"title", "venue", "affiliation"} & set(mentions.details):
         entries[field] = _terms(mentions.details[field], repeated, mentions.publication, field == "venue")
     entries["publication"] = repeated, mentions.publication[repeated], np.ones(len(repeated))
+    if orcid := mentions.details.get("orcid"):
+        holder = repeated[orcid.codes[repeated] != MISSING]
+        entries["orcid"] = holder, orcid.codes[holder], np.ones(len(holder))
 
-    given, parts = np.zeros((size, len(FIELDS)), bool), []
+    given, parts = np.zeros((len(mentions), len(FIELDS)), bool), []
     for k, field in enumerate(FIELDS):
         if field in entries:
             holder, clue, weight = entries.pop(field)
             given[holder, k] = True
-            order, counts = _grouped(name[holder], clue)
+            order, counts = _grouped(block[holder], clue)
             shared, counts = order[np.repeat(counts > 1, counts)], counts[counts > 1]
             parts.append((counts, holder[shared], weight[shared], np.full(len(counts), k, np.int8)))
     counts, holders, weights, fields = map(np.concatenate, zip(*parts, strict=True))
-    stray = given[:, 0].copy()
-    stray[parts[0][1]] = False
-    strays = np.bincount(name[stray], minlength=len(focus))
-    return Evidence(Clues(starts_of(counts), holders, weights, fields), given, commonness, focus, strays)
-
-
-def _commonness(names: list[str]) -> np.ndarray:
-    """A file holds too few bearers of a name to count them, but many of its given name and its surname."""
-    parts = [name.split() for name in names]
-    first, last = Counter(words[0] for words in parts), Counter(words[-1] for words in parts)
-    # A middle name divides the namesakes among about seven common initials.
-    bearers = np.array([first[words[0]] * last[words[-1]] / (7 if words[2:] else 1) for words in parts])
-    estimate = np.log(bearers / (len(names) + 100) ** 2)
-    # A lone word says nothing, nor do names whose parts never recur, such as made-up ones.
-    trust = min(4 * (1 - min(len(first), len(last)) / max(len(names), 1)), 1)
-    return UNKNOWN_COMMONNESS + trust * (estimate - UNKNOWN_COMMONNESS) * [len(words) > 1 for words in parts]
+    return Evidence(Clues(starts_of(counts), holders, weights, fields), given)
 
 
 def _coauthors(
-    mentions: Mentions, repeated: np.ndarray, commonness: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    name, publication, names = mentions.name.codes, mentions.publication, len(commonness)
-    listed = np.flatnonzero((name != MISSING) & ~mentions.namesakes)
-    listed = listed[np.lexsort((commonness[name[listed]], publication[listed]))]
+    mentions: Mentions, repeated: np.ndarray, block: np.ndarray, alias: np.ndarray, share: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    name, publication = np.append(alias, MISSING)[mentions.name.codes], mentions.publication
+    named = np.flatnonzero(name != MISSING)
+    listed = named[np.unique(pack(name[named], publication[named]), return_index=True)[1]]
+    listed = listed[np.lexsort((share[name[listed]], publication[listed]))]
     authors = np.bincount(publication[listed], minlength=publication.max() + 1)
     holder, place = _expand(repeated, publication, starts_of(authors), np.minimum(authors, MOST_COAUTHORS))
     coauthor = name[listed[place]]
     holder, coauthor = holder[coauthor != name[holder]], coauthor[coauthor != name[holder]]
 
-    order, counts = _grouped(name[holder], coauthor)
+    order, counts = _grouped(block[holder], coauthor)
     holder, coauthor, together = holder[order], coauthor[order], np.repeat(counts, counts)
-    apart = np.maximum(mentions.sizes[coauthor] - together, 0)
+    apart = np.maximum(np.bincount(name[named])[coauthor] - together, 0)
     # A co-author says less if the name is likely to be several people's, or is on many other publications.
-    doubt = np.exp(commonness[coauthor]) * names + apart * 1000 / (len(authors) + 5000)
+    doubt = np.exp(share[coauthor]) * len(share) + apart * 1000 / (len(authors) + 5000)
     weight = (1 + doubt) ** -0.5 / np.sqrt(np.minimum(authors, MOST_COAUTHORS)[publication[holder]] - 1)
-    shares = np.bincount(name[holder], 1 / (together + apart), names)
-    focus = (shares + 0.5) / (np.bincount(name[holder], 1 / together, names) + 1)
-    return holder, coauthor, weight, focus
+    return holder, coauthor, weight
+
+
+def circles(evidence: Evidence) -> np.ndarray:
+    """Labels of the groups of mentions that shared co-authors connect."""
+    starts, holders, _, field = evidence.clues
+    count = np.count_nonzero(field == FIELDS.index("coauthors"))  # These clues come first.
+    firsts = np.repeat(holders[starts[:count]], np.diff(starts[: count + 1]))
+    return connected(len(evidence.given), firsts, holders[: starts[count]])
 
 
 def _terms(

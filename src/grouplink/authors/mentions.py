@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from grouplink.authors.names import normalise_name
+from grouplink.authors.names import closed_up, in_words, uses_initials
 from grouplink.errors import InputError
 from grouplink.files.text import find_column, require_column, source_of, where
 from grouplink.records.text import MISSING_WORDS, distinct_values, encode, sorted_column
@@ -30,6 +30,7 @@ class Mentions:
 
     of_row: np.ndarray  # the mention of each row of the user's table
     name: Column
+    words: list[str]  # by name: the same with every break that it is written with
     publication: np.ndarray
     details: dict[str, Column]  # those of affiliation, title and venue that are given
 
@@ -80,7 +81,7 @@ def read_mentions(authorships: pd.DataFrame, publications: pd.DataFrame | None =
     ids = _publication_ids(authorships)
     names = authorships[require_column(authorships, *HEADERS["name"])]
     codes, texts = distinct_values(names, _NO_NAME)
-    name = sorted_column(codes, [normalise_name(text) for text in texts])
+    name, words = _names(codes, texts)
     if not name.values:
         raise InputError(f"{source_of(authorships)} has no row with a name")
     # "Ann Bain, John Ross" could be a name, surnames first, unless each publication has just one row.
@@ -103,13 +104,21 @@ def read_mentions(authorships: pd.DataFrame, publications: pd.DataFrame | None =
     of_row[rows] = np.cumsum(first) - 1
     rows = rows[first]
     name, details = _take(name, rows), {role: _take(column, rows) for role, column in details.items()}
-    mentions = Mentions(of_row, name, publication[rows], details)
+    mentions = Mentions(of_row, name, words, publication[rows], details)
     if mentions.namesakes.any():
         logger.warning(
             "%s: a name twice on one publication is read as two people: remove the row if it is a repeat",
             where(names, np.sort(rows[mentions.namesakes])),
         )
     return mentions
+
+
+def _names(codes: np.ndarray, texts: list[str]) -> tuple[Column, list[str]]:
+    abbreviated = uses_initials(texts)
+    written = [in_words(text, abbreviated) for text in texts]
+    words = {closed_up(name): name for name in sorted(sorted(set(written)), key=len)}
+    name = sorted_column(codes, [closed_up(name) for name in written])
+    return name, [words[value] for value in name.values]
 
 
 def _take(column: Column, rows: np.ndarray) -> Column:

@@ -2,10 +2,16 @@
 
 import html
 import re
+import tomllib
 import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
 
 from grouplink.records.text import normalise
 
+_SURNAMES = tomllib.loads(Path(__file__).with_name("surnames.toml").read_text("utf-8"))
+EASTERN_SURNAMES = frozenset(_SURNAMES["eastern"].split())
+COMMON_SURNAMES = EASTERN_SURNAMES | frozenset(_SURNAMES["others"].split())
 # Titles that are also names or initials (Ing, Mag, DR) count only with their full stop or in this case.
 _TITLES = re.compile(
     r"(?<![^\s,.(])(?:"
@@ -15,9 +21,12 @@ _TITLES = re.compile(
     r")(?![^\s,.)])\.?"
 )
 _DEGREES = re.compile(r"MD|M\.D\.?|MBA|MPH|DiS\.?")
-_GENERATIONS = {"jr", "sr", "ii", "iii", "iv"}
+GENERATIONS = {"jr", "sr", "ii", "iii", "iv"}
+_SUFFIXES = {word: word for word in ("Jr", "Sr", "II", "III", "IV")} | {"2nd": "II", "3rd": "III"}
+_DIGRAPHS = {"Yu", "Ya", "Zh", "Sh", "Ch", "Kh", "Th", "Ph"}  # one initial, as in Yu. A. Ivanov
 # Letters with a stroke, and ligatures: Unicode gives them no accent to remove.
 _PLAIN = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})
+_WORDS = re.compile(r"[^\s.,\-‐]+")
 _WORD_BREAK = re.compile(r"(?<=[^\W\d]{2}) (?=\w\w\S* )")
 
 
@@ -26,26 +35,95 @@ def normalise_name(text: str) -> str:
 
     >>> [normalise_name(name) for name in ("doc. Ing. Jiří Bär, Ph.D.", "Bär, Jiří", "Ingrid Ing")]
     ['jiri bar', 'jiri bar', 'ingrid ing']
-    >>> [normalise_name(name) for name in ("King, Martin L., Jr.", "Cheng, Shi-Jun", "王伟")]
-    ['martin l king jr', 'shijun cheng', '王 伟']
+    >>> [normalise_name(name) for name in ("King, Martin L., Jr.", "Cheng, Shi-Jun", "王伟", "Harlan KT")]
+    ['martin l king jr', 'shijun cheng', '王 伟', 'k t harlan']
+    """
+    return closed_up(in_words(text))
+
+
+def in_words(text: str, abbreviated: bool = False) -> str:
+    """The normalised name with a space at every break. `abbreviated` says that the file uses initials.
+
+    >>> in_words("Cheng, Shi-Jun"), in_words("Wei MA"), in_words("Wei MA", abbreviated=True)
+    ('shi jun cheng', 'wei ma', 'm a wei')
     """
     text = unicodedata.normalize("NFKC", html.unescape(text))
-    parts = _TITLES.sub(" ", text).split(",")
+    bare = _TITLES.sub(" ", text)
+    parts = _split_at_initials(bare, abbreviated).split(",")
     if len(parts) > 1:
-        parts = _given_names_first([part.strip() for part in parts if normalise(part)])
-    words = (normalise(" ".join(parts)) or normalise(text)).translate(_PLAIN).split()
-    if not words:
-        return ""
-    if unicodedata.east_asian_width(words[0][0]) == "W":  # Written surname first, with or without a space.
-        whole = "".join(normalise(_TITLES.sub(" ", text)).split())
+        parts = _given_names_first([part.strip() for part in parts if any(map(str.isalnum, part))])
+    words = (normalise(" ".join(parts)) or normalise(text)).translate(_PLAIN)
+    if words and is_ideographic(words):  # Written surname first, with or without a space.
+        whole = "".join(normalise(bare).split())
         return f"{whole[0]} {whole[1:]}".strip()
-    generation = [words.pop()] if len(words) > 2 and words[-1] in _GENERATIONS else []
-    # Shi-Jun, Shi Jun and Shijun are one name, but Paul A. is not Paula.
-    return " ".join([_WORD_BREAK.sub("", " ".join(words)), *generation])
+    return words
+
+
+def closed_up(name: str) -> str:
+    """Shi-Jun, Shi Jun and Shijun are one name, but Paul A. is not Paula."""
+    if name.count(" ") < 2:
+        return name
+    rest, _, last = name.rpartition(" ")
+    return f"{_WORD_BREAK.sub('', rest)} {last}" if last in GENERATIONS else _WORD_BREAK.sub("", name)
+
+
+def is_ideographic(name: str) -> bool:
+    return unicodedata.east_asian_width(name[0]) == "W"
+
+
+def uses_initials(texts: Sequence[str]) -> bool:
+    """Whether many names end in letters that can only be initials, as in Harlan KT or Quill O."""
+    ends = (_WORDS.findall(text)[-1:] for text in texts)
+    return sum(word.isupper() and _unspeakable(word) for end in ends for word in end) > len(texts) / 5
+
+
+def _unspeakable(word: str) -> bool:
+    return len(word) == 1 or (word.isascii() and not set(word) & set("AEIOUY") and word != "NG")
+
+
+def _split_at_initials(text: str, abbreviated: bool) -> str:
+    """Harlan KT, KT Harlan and Harlan K.T. as K T Harlan. Any other name is left as it is."""
+    surname, comma, given = text.partition(",")
+    if not comma or (given.strip(" .") in _SUFFIXES and surname.rstrip().endswith(".")):
+        surname, given = "", text
+    words = _WORDS.findall(given)
+    if not any(map(str.isupper, words)):
+        return text
+    suffixes = [_SUFFIXES[word] for word in words if word in _SUFFIXES and len(words) > 2 - bool(surname)]
+    words = [word for word in words if not (suffixes and word in _SUFFIXES)]
+    if not words:
+        return text
+    if words[-1] in ("MD", "MBA", "MPH") and len((surname or given).split()) > 1 + (not surname):
+        if not abbreviated and text[0].isupper() and len(words) == 1:  # A degree, after a whole name.
+            return surname
+        if not abbreviated and not surname:
+            return " ".join(words[:-1] + suffixes)
+
+    def letters(word: str) -> str:
+        """The initials that a word stands for, if it does."""
+        if not (word.isupper() and word.isalpha()) or len(word) > 4:
+            return word[0] if word in _DIGRAPHS and f"{word}." in given else ""
+        if text.isupper():  # Capitals say nothing, so ANN and IAN stay names.
+            likely = abbreviated and len(word) == 2
+        elif abbreviated or surname:
+            likely = len(word) < 4
+        else:  # Wei LI and Ana PAZ have their surnames in capitals.
+            likely = len(word) == 2 and word.lower() not in COMMON_SURNAMES
+        return word if likely or _unspeakable(word) else ""
+
+    initials = [letters(word) for word in words]
+    if surname:
+        return " ".join([*"".join(initials), surname, *suffixes]) if all(initials) else text
+    if all(initials) and len(words[0]) > 1:  # LI X
+        initials[0] = ""
+    if initials[0]:
+        return " ".join([*initials[0], *words[1:], *suffixes])
+    start = len(words) - initials[::-1].index("")
+    return " ".join([*"".join(initials[start:]), *words[:start], *suffixes]) if initials[-1] else text
 
 
 def _given_names_first(parts: list[str]) -> list[str]:
-    generations = [part for part in parts[1:] if part.lower().rstrip(".") in _GENERATIONS]
+    generations = [part for part in parts[1:] if part.lower().rstrip(".") in GENERATIONS]
     names = [part for part in parts if part not in generations]
     # In "Smith, M.D." the letters are initials; after a whole name they are a degree.
     while (

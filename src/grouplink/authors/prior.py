@@ -1,0 +1,114 @@
+"""The odds that two mentions are one person before any evidence, learnt from the file."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from grouplink.authors.blocks import Blocks
+from grouplink.authors.evidence import Evidence, circles
+from grouplink.authors.merge import Priors, merge_mentions
+from grouplink.authors.searches import Signs, find_search, odds_of_shared
+from grouplink.authors.spellings import INITIAL, KINDS, initial
+from grouplink.blocking.candidates import starts_of
+from grouplink.partitions import distinct, pack, unpack
+
+_RARE = 0.3  # A name with fewer namesakes is nearly always one person's, so it shows how one person behaves.
+_NO_SUPPORT = -30.0
+
+
+class Beliefs(NamedTuple):
+    """Log odds, unless the comment says otherwise. docs/authors.md explains each."""
+
+    one_name: float = 2.0  # for a name with one expected namesake
+    slope: float = 1.6  # for each e-fold fewer
+    lowest: float = -4.0
+    scattered: float = 10.0  # the number of circles of co-authors that counts as one more namesake
+    # By kind of spelling: the usual rate of it, how many cases that belief is worth, and a correction.
+    usual: tuple[float, ...] = (0.08, 0.4, 0.02, 0.01, 0.01)
+    cases: tuple[float, ...] = (20.0, 2.0, 20.0, 20.0, 20.0)
+    two_names: tuple[float, ...] = (2.0, 0.0, 2.0, 1.0, 1.0)
+    steady: float = 0.35
+    very_rare: float = 0.03
+    # In a file that was collected for a few names.
+    neutral: float = -1.0
+    searched: tuple[float, float] = (-6.0, -0.4)  # the base, and the slope on the name's log share
+    owner: float = 4.0
+    signs: Signs = Signs()
+
+
+BELIEFS = Beliefs()
+
+
+def learn_priors(blocks: Blocks, evidence: Evidence, beliefs: Beliefs = BELIEFS) -> Priors:
+    """For two mentions of one name, and for each link between two spellings."""
+    links, forms, names = blocks.links, blocks.forms, np.arange(len(blocks.spellings))
+    teamed = evidence.given[:, 0]
+    name, circle = blocks.mentions.name.codes[teamed], circles(evidence)[teamed]
+    abbreviated = np.array([spelling.first == initial(spelling.first) for spelling in blocks.spellings])
+
+    common = blocks.chances.namesakes(links.short, links.long)
+    rates = _rates_of_kinds(blocks, name, circle, abbreviated, beliefs)
+    rivals = np.maximum(forms.weight[links.short] / np.maximum(forms.weight[links.long], 1) - 1, 0)
+    rivals *= links.nested
+    common = np.where(links.kind == INITIAL, np.minimum(common, 1), common)
+    linked = (beliefs.two_names + np.log(rates))[links.kind] - np.log(common + rivals)
+    # Where hardly anyone's name varies, a like name in the same team is likelier to be a colleague's.
+    linked[(rates < np.multiply(beliefs.usual, beliefs.steady))[links.kind] & (common > beliefs.very_rare)] = _NO_SUPPORT
+
+    # J. Smith's namesakes are only the people who are written so: few, unless the file shortens names.
+    shortening = min(4 * rates[INITIAL], 1)
+    written_so = np.where(abbreviated, max(abbreviated.mean(), shortening), 1)
+    namesakes = blocks.chances.namesakes(names, names) * written_so + forms.rivals * shortening
+    namesakes += (_scatter(name, circle, namesakes < _RARE) / beliefs.scattered) ** 3
+    own = np.maximum(beliefs.one_name - beliefs.slope * np.log(namesakes), beliefs.lowest)
+
+    if search := find_search(blocks):
+        neutral = _table(blocks, np.minimum(own, beliefs.neutral), linked)
+        labels, _ = merge_mentions(blocks.starts, blocks.mentions.name.codes, neutral, evidence)
+        if (shared := odds_of_shared(blocks, search, labels, beliefs.signs)) > 0:
+            own = np.minimum(own, beliefs.searched[0] + beliefs.searched[1] * blocks.share)
+        elif search.sole:  # One person's own list: a spelling that could be theirs is.
+            theirs, sure = blocks.of_name == np.diff(blocks.starts).argmax(), beliefs.owner - shared
+            own = np.where(theirs, np.maximum(own, sure * (1 - 2 * forms.rivals)), own)
+            linked = np.where(theirs[links.short], np.maximum(linked, sure * (1 - 2 * rivals)), linked)
+    return _table(blocks, own, linked)
+
+
+def _rates_of_kinds(
+    blocks: Blocks, name: np.ndarray, circle: np.ndarray, abbreviated: np.ndarray, beliefs: Beliefs
+) -> np.ndarray:
+    """By kind, the share of people who are seen under two such spellings with one circle of co-authors.
+
+    For initials it is the share of the abbreviated names that are seen so.
+    """
+    from scipy.sparse import csr_array
+
+    short, long, kind, _ = blocks.links
+    met = csr_array((np.ones(len(name)), (name, circle)), (len(abbreviated), len(blocks.mentions)))
+    joined = met[short].multiply(met[long]).sum(axis=1) > 0
+    seen = np.bincount(unpack(distinct(pack(kind[joined], short[joined])))[0], minlength=len(KINDS))
+    people = np.full(len(KINDS), len(distinct(blocks.forms.of_name[name[np.bincount(circle)[circle] > 1]])))
+    people[INITIAL] = min(abbreviated.sum(), (~abbreviated).sum())
+    return (seen + np.multiply(beliefs.cases, beliefs.usual)) / (people + beliefs.cases)
+
+
+def _scatter(name: np.ndarray, circle: np.ndarray, rare: np.ndarray) -> np.ndarray:
+    """By name, its circles of co-authors, counting small ones less, as a multiple of a rare name's."""
+    keys, counts = np.unique(pack(name, circle), return_counts=True)
+    sizes = np.bincount(name, minlength=len(rare))
+    pairs, together = sizes * (sizes - 1.0), np.bincount(unpack(keys)[0], counts * (counts - 1), len(rare))
+    rare = rare & (pairs > 0)
+    usual = (np.sum(together[rare] / pairs[rare]) + 2) / (rare.sum() + 4)
+    return usual * pairs / (together + sizes + 2)
+
+
+def _table(blocks: Blocks, own: np.ndarray, linked: np.ndarray) -> Priors:
+    names, (short, long, _, nested), (a, b) = np.arange(len(own)), blocks.links, blocks.harmless
+    # Two spellings are never surer to be one person than one of them twice is.
+    linked = np.minimum(linked, np.maximum(own[short], own[long]) - 1)
+    linked = np.minimum(linked, np.where(nested, own[short] + 1, np.inf))
+    here, there = np.concatenate([names, short, long, a, b]), np.concatenate([names, long, short, b, a])
+    odds = np.concatenate([own, linked, linked, np.full(2 * len(a), _NO_SUPPORT)])
+    keys, first = np.unique(pack(here, there), return_index=True)
+    here, there = unpack(keys)
+    return Priors(starts_of(np.bincount(here)), there, odds[first])

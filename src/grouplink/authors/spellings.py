@@ -1,0 +1,164 @@
+"""Which two spellings of a name could be one person's."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from nicknames import NickNamer
+
+from grouplink.authors.names import EASTERN_SURNAMES, GENERATIONS, is_ideographic
+
+# How two spellings differ, from the most usual to the least. A pair has the last kind that applies.
+KINDS = ("middle name", "initial", "nickname", "slip", "part")
+MIDDLE, INITIAL, NICKNAME, SLIP, PART = range(len(KINDS))
+_PARTICLES = frozenset("da das de dei del della den der di do dos du la las le los ten ter van von zu".split())
+_GENERATIONS = {word: word for word in GENERATIONS} | {"junior": "jr", "filho": "jr", "neto": "iii"}
+_SHORTEST_SLIP = 6  # Shorter words that differ by a letter are mostly different names.
+_MOST_WORDS = 8  # More is a committee.
+
+
+class Spelling(NamedTuple):
+    first: str  # empty if the name is not a person's given names and surname
+    middle: tuple[str, ...]
+    last: str
+    generation: str
+
+
+class Links(NamedTuple):
+    """Pairs of spellings that could be one person's."""
+
+    short: np.ndarray
+    long: np.ndarray
+    kind: np.ndarray
+    nested: np.ndarray  # whether `short` says nothing that `long` does not
+
+
+def parse(name: str) -> Spelling:
+    """A normalised name's parts.
+
+    >>> parse("jose c da silva filho")
+    Spelling(first='jose', middle=('c',), last='silva', generation='jr')
+    """
+    words = name.split()
+    if not 1 < len(words) <= _MOST_WORDS:
+        return Spelling("", (), name, "")
+    if is_ideographic(name):
+        return Spelling(words[1], (), words[0], "")
+    generation = _GENERATIONS[words.pop()] if len(words) > 2 and words[-1] in _GENERATIONS else ""
+    first, *middle, last = words
+    if last not in EASTERN_SURNAMES:
+        middle = [word for word in middle if word not in _PARTICLES]
+    return Spelling(first, tuple(middle), last, generation)
+
+
+def initial(word: str) -> str:
+    """The first letter, or the whole word in a script that has no initials."""
+    return word[0] if word[:1].islower() else word
+
+
+def link_spellings(spellings: Sequence[Spelling]) -> Links:
+    """Look each spelling up under the ways that it might be shortened or misspelt."""
+    with_ends: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for k, spelling in enumerate(spellings):
+        with_ends[spelling.first, spelling.last].append(k)
+    firsts, lasts = (Counter(ends[side] for ends in with_ends) for side in (0, 1))
+    other_firsts, other_lasts = _nicknames(firsts), _slips(lasts)
+    for word, slips in _slips(firsts).items():
+        other_firsts[word] = slips | other_firsts[word]
+
+    found = {}
+    for k, long in enumerate(spellings):
+        for first, middle, last, kind in _readings(long, other_firsts[long.first], other_lasts[long.last]):
+            for other in with_ends.get((first, last), ()):
+                if other != k and (other, k) not in found and (k, other) not in found:
+                    short = spellings[other]
+                    if fit := _fit(short, Spelling(first, middle, last, long.generation), kind):
+                        found[other, k] = fit
+    rows = np.array([(*pair, *fit) for pair, fit in found.items()], np.int64).reshape(-1, 4)
+    short, long, kind, nested = rows.T.copy()
+    return Links(short, long, kind, nested > 0)
+
+
+def _readings(
+    name: Spelling, firsts: dict[str, int], lasts: dict[str, int]
+) -> Iterator[tuple[str, tuple[str, ...], str, int]]:
+    first, middle, last, _ = name
+    if not first:
+        return
+    yield first, middle, last, MIDDLE
+    letter, eastern = initial(first), last in EASTERN_SURNAMES
+    if letter != first:
+        yield letter, middle, last, INITIAL
+        if eastern and not middle:  # Kehjiann as K. J.
+            yield from ((letter, (second,), last, INITIAL) for second in dict.fromkeys(first[2:-1]))
+        for other, kind in firsts.items():
+            if kind == NICKNAME or not eastern:  # Jian, Jianmo and Jianbo are three names.
+                yield other, middle, last, kind
+        yield from ((first, middle, other, kind) for other, kind in lasts.items())
+        if len(last) > 1:  # The surname first, without a comma.
+            yield (last, (first, *middle[:-1]), middle[-1], PART) if middle else (last, (), first, PART)
+    if middle and len(''.join(middle) if eastern else middle[0]) > (5 if eastern else 1):  # Known by the second name.
+        yield middle[0], middle[1:], last, PART
+    if middle and len(middle[-1]) > 1 and not eastern:  # A double surname, cut short or closed up.
+        yield first, middle[:-1], middle[-1], PART
+        yield letter, middle[:-1], middle[-1], PART
+        yield first, middle[:-1], middle[-1] + last, SLIP
+
+
+def _fit(short: Spelling, long: Spelling, kind: int) -> tuple[int, bool] | None:
+    """The kind, and whether `short` is nested in `long`, if what lies between their like ends agrees."""
+    if short.generation and long.generation and short.generation != long.generation:
+        return None
+    fewer, more = sorted((short.middle, long.middle), key=len)
+    rest = iter(more)
+    if not all(any(_alike(word, other) for other in rest) for word in fewer):
+        return None
+    nested = len("".join(short.middle)) <= len("".join(long.middle)) and len(short.middle) <= len(long.middle)
+    if kind == MIDDLE and not (nested and (long.generation or not short.generation)):
+        # Each pair is met from both sides: leave it to the side from which it is nested, if there is one.
+        if (len("".join(long.middle)), len(long.middle)) <= (len("".join(short.middle)), len(short.middle)):
+            return None
+    if short.last in EASTERN_SURNAMES and len(short.first) > 1 and not fewer and more and len(more[0]) > 1:
+        kind = PART
+    return kind, nested and kind <= INITIAL
+
+
+def _alike(a: str, b: str) -> bool:
+    return a == b or a == b[0] or b == a[0]
+
+
+def _nicknames(words: Collection[str]) -> dict[str, dict[str, int]]:
+    """For each given name, its short forms in the file: the known ones, and its first letters."""
+    known = NickNamer().nickname_lookup
+    short: dict[str, dict[str, int]] = defaultdict(dict)
+    for word in words:
+        if word.isalpha():
+            short[word] = {word[:k]: PART for k in range(3, len(word) - 1) if word[:k] in words}
+            # Jane is listed for Jean, and Maria for Mary. Only a shorter word is safe.
+            usual = sorted(other for other in known.get(word, ()) if len(other) < len(word))
+            short[word] |= {other: NICKNAME for other in usual if other in words and other + "a" != word}
+    return short
+
+
+def _slips(uses: Counter[str]) -> dict[str, dict[str, int]]:
+    """Words that are one edit apart, where one of them is so rare that it may be no name of its own."""
+    from rapidfuzz.distance import OSA
+
+    sharing = defaultdict(list)
+    for word in uses:
+        if len(word) >= _SHORTEST_SLIP and word.isalpha():
+            for stump in {word, *(word[:k] + word[k + 1 :] for k in range(1, len(word)))}:
+                sharing[stump].append(word)
+    slips: dict[str, dict[str, int]] = defaultdict(dict)
+    for stump, words in sharing.items():
+        for word in words if len(words) > 1 or stump in uses else ():
+            for other in {*words, stump} if uses[word] <= 2 else ():
+                if other in uses and OSA.distance(word, other) == 1 and not _other_sex(word, other):
+                    slips[word][other] = SLIP
+    return slips
+
+
+def _other_sex(a: str, b: str) -> bool:
+    """Francesco and Francesca, Ivanov and Ivanova."""
+    return a.rstrip("aeiouy") == b.rstrip("aeiouy") and a.endswith("a") != b.endswith("a")
