@@ -47,6 +47,7 @@ _PUBLIC = {
     "link_pairs": "api.several",
     "link_with_model": "api.link",
     "load_config": "config.load",
+    "read_bibliography": "authors.exports",
     "read_table": "files.read",
     "reconstitute": "api.reconstitute",
     "review": "api.review",

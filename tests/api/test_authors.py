@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -88,3 +89,83 @@ def test_the_commands_give_the_functions_result_from_one_file_or_two(command, tm
         command("generate", "authors", "-o", "in.csv", "--rows", 3000, "--seed", 4, *details, cwd=tmp_path)
         command("authors", "in.csv", "-o", "out.csv", *details, cwd=tmp_path)
         assert read_table(tmp_path / "out.csv").cluster_id.tolist() == expected
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["Harlan, K. T.", "Harlan, KT", "Harlan K.T.", "Harlan KT"],
+        ["J. Smith", "John Smith", "John A. Smith", "Smith JA"],
+        ["Bill Dolan", "William B. Dolan", "William Dolan", "W. Dolan"],
+        ["Hinrich Schütze", "Hinrich Schuetze"],
+        ["Gemma Boleda", "Gemma Boleda Torrent", "G. Boleda"],
+        ["José Carlos da Silva", "Jose C. Silva", "Silva, J.C."],
+        ["Keh-Jiann Chen", "K. J. Chen", "Kehjiann Chen"],
+    ],
+)
+def test_spellings_with_the_same_coauthors_are_one_person(names):
+    result = identify_authors(table(*(f"{name};Owen Quill;Ines Varlow" for name in names)))
+    assert result.cluster_id.nunique() == 3
+    assert result.confidence.min() > 0.9
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["John Smith", "Jane Smith"],
+        ["John A. Smith", "John B. Smith"],
+        ["John Smith Jr.", "John Smith Sr."],
+        ["Francesco Rossi", "Francesca Rossi"],
+        ["Daniel Varga", "Daniela Varga"],
+        ["Jian Wang", "Jianbo Wang"],
+        ["王伟", "王伟明"],
+    ],
+)
+def test_different_names_stay_apart_even_in_one_team(names):
+    result = identify_authors(table(*(f"{name};Owen Quill;Ines Varlow" for name in names * 2)))
+    assert result.cluster_id[::3].tolist() == result.cluster_id[[0, 3]].tolist() * 2
+    assert result.cluster_id.nunique() == 4
+
+
+def test_an_initial_chains_no_two_people_and_says_when_it_could_be_either():
+    result = identify_authors(table(*(f"{name} Smith;Ann Ross" for name in ["John", "Jane", "J."] * 3)))
+    assert people(result, "John Smith") == people(result, "Jane Smith") == [0, 0, 0]
+    assert result.cluster_id[0] != result.cluster_id[2]
+    assert result.confidence[result.name == "J. Smith"].max() < 0.7
+
+
+def test_an_initial_goes_with_its_coauthors():
+    teams = ["John Smith;Ann Ross", "J. Smith;Ann Ross", "Jane Smith;Tom Bain", "J. Smith;Tom Bain"]
+    assert identify_authors(table(*teams)).cluster_id[::2].tolist() == [
+        *["john smith #1"] * 2,
+        *["jane smith #1"] * 2,
+    ]
+
+
+def test_an_orcid_binds():
+    authorships = table(*(f"{name};Bo Chen" for name in ["Ann Ross", "Ann Bain", "Ann Ross", "A. Bain"]))
+    one, other = "0000-0002-1825-009X", "0000-0001-5109-3700"
+    authorships["ORCID"] = [one, "", f"https://orcid.org/{one.lower()}", "", other, "", "", ""]
+    assert pd.factorize(identify_authors(authorships).cluster_id[::2])[0].tolist() == [0, 0, 1, 0]
+    with pytest.raises(InputError, match=r"rows 1, 2, 3.*two authors of one publication have the same ORCID"):
+        identify_authors(authorships.assign(ORCID=one))
+
+
+def test_columns_name_the_headers_of_either_table(generated):
+    authorships, publications = generated
+    columns = {"publication_id": "Nr", "name": "Who", "title": "Titel", "affiliation": "Ort"}
+    renamed = (part.rename(columns=columns) for part in generated)
+    assert identify_authors(*renamed, columns=columns).cluster_id.equals(
+        identify_authors(*generated).cluster_id
+    )
+    with pytest.raises(InputError, match="did you mean 'title'"):
+        identify_authors(authorships, publications, columns={"titel": "title"})
+
+
+def test_a_journal_of_lone_authors_with_initials_has_one_person_a_name():
+    random = np.random.default_rng(0)
+    names = [f"Sur{k}name {'ABDEGJKLMPRST'[random.integers(13)]}." for k in random.integers(900, size=500)]
+    papers = random.choice(names, 900)
+    words = random.integers(300, size=(900, 6)).astype(str)
+    result = identify_authors(pd.DataFrame({"Authors": papers, "Title": list(map(" ".join, words))}))
+    assert result.cluster_id.nunique() == len(set(papers))

@@ -1,36 +1,73 @@
-"""Tell apart the authors who share a name."""
+"""Find which mentions in a bibliography are one person."""
 
 import logging
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
+from grouplink.authors.columns import find_roles
 from grouplink.authors.identify import identify
+from grouplink.authors.lists import a_row_for_each_author, list_column
 from grouplink.authors.mentions import read_mentions
 from grouplink.files.text import as_text, find_column
 
 logger = logging.getLogger(__name__)
 
 
-def identify_authors(authorships: pd.DataFrame, publications: pd.DataFrame | None = None) -> pd.DataFrame:
-    """The authorships, in the same order, with a `cluster_id` for each person. No labels are used.
+def identify_authors(
+    authorships: pd.DataFrame,
+    publications: pd.DataFrame | None = None,
+    *,
+    columns: Mapping[str, str] | None = None,
+) -> pd.DataFrame:
+    """A row for each author, in the same order, with a `cluster_id` for each person and a `confidence`.
 
-    `authorships` has `publication_id`, `name` and optionally `affiliation`. A `title` and a `venue` may
-    stand there too, or beside `publication_id` in `publications`.
+    `authorships` has `publication_id` and `name`, or a list of `authors` for each publication, and
+    optionally `affiliation` and `orcid`. A `title` and a `venue` may stand there too, or beside
+    `publication_id` in `publications`. `columns` gives the header of any of these. No labels are used.
 
-    >>> names = ["Wei Li", "Ann Ross", "Li, Wei", "Ann Ross", "Wei Li", "Tom Bain"]
-    >>> authorships = pd.DataFrame({"publication_id": [1, 1, 2, 2, 3, 3], "name": names})
-    >>> identify_authors(authorships).cluster_id.tolist()
-    ['wei li #1', 'ann ross #1', 'wei li #1', 'ann ross #1', 'wei li #2', 'tom bain #1']
+    >>> papers = pd.DataFrame({"authors": ["Quill O.; Harlan K.T.", "Kim Harlan; Owen Quill", "Quill, Owen"]})
+    >>> identify_authors(papers).cluster_id.tolist()
+    ['owen quill #1', 'k t harlan #1', 'k t harlan #1', 'owen quill #1', 'owen quill #1']
     """
-    mentions = read_mentions(as_text(authorships), None if publications is None else as_text(publications))
+    table, details = as_text(authorships), None if publications is None else as_text(publications)
+    own, theirs = _divided(columns or {}, table, details)
+    roles, result = find_roles(table, own), authorships.copy()
+    if header := list_column(table, roles):
+        table, roles = a_row_for_each_author(table, roles, header)
+        result = table.reset_index(drop=True)
+        result.attrs = {}
+    mentions = read_mentions(table, details, roles, theirs)
     logger.info("Comparing %s", ", ".join(["co-authors", *(f"{role}s" for role in mentions.details)]))
-    labels = identify(mentions)
-    people = np.count_nonzero(labels == np.arange(len(labels)))
-    logger.info(f"Found {people:,} people under {len(mentions.sizes):,} names in {len(authorships):,} rows")
-    result = authorships.copy()
-    if earlier := find_column(result, "cluster_id"):
-        logger.warning("The input's %s is replaced", earlier)
-        del result[earlier]
-    result["cluster_id"] = mentions.cluster_ids(labels)[mentions.of_row]
+    labels, confidence = identify(mentions)
+    for name, values in (
+        ("cluster_id", mentions.cluster_ids(labels, mentions.words)),
+        ("confidence", confidence.round(4)),
+    ):
+        if earlier := find_column(result, name):
+            logger.warning("The input's %s is replaced", earlier)
+            del result[earlier]
+        result[name] = values[mentions.of_row]
+    people, unsure = np.sum(labels == np.arange(len(labels))), np.sum(result["confidence"] < 0.9)
+    logger.info(f"Found {people:,} people under {len(mentions.sizes):,} names in {len(result):,} rows")
+    logger.info(f"{unsure:,} rows have a confidence below 0.9")
     return result
+
+
+def _divided(
+    columns: Mapping[str, str], authorships: pd.DataFrame, publications: pd.DataFrame | None
+) -> tuple[dict[str, str], dict[str, str]]:
+    """The user's columns for each table. One that neither has is left for the first to report."""
+    theirs = {
+        role: header
+        for role, header in columns.items()
+        if publications is not None
+        and role in ("publication_id", "title", "venue")
+        and (not header or find_column(publications, header))
+    }
+    return {
+        role: header
+        for role, header in columns.items()
+        if role not in theirs or not header or find_column(authorships, header)
+    }, theirs

@@ -14,6 +14,7 @@ from grouplink.records.types import MISSING, Column
 FIELDS = ("coauthors", "title", "venue", "affiliation", "publication", "orcid")
 # A long list of authors is represented by its rarest names, which keeps the work linear.
 MOST_COAUTHORS = 25
+_STEM = 6  # letters of a word, so that cluster and clustering agree
 
 
 class Clues(NamedTuple):
@@ -35,7 +36,7 @@ def gather_evidence(mentions: Mentions, block: np.ndarray, alias: np.ndarray, sh
     block = np.append(block, MISSING)[mentions.name.codes]
     repeated = np.flatnonzero((np.bincount(block + 1)[block + 1] > 1) & (block != MISSING))
     entries = {"coauthors": _coauthors(mentions, repeated, block, alias, share)}
-    for field in {"title", "venue", "affiliation"} & set(mentions.details):
+    for field in {"title", "venue", "affiliation"} & mentions.details.keys():
         entries[field] = _terms(mentions.details[field], repeated, mentions.publication, field == "venue")
     entries["publication"] = repeated, mentions.publication[repeated], np.ones(len(repeated))
     if orcid := mentions.details.get("orcid"):
@@ -103,7 +104,7 @@ def _terms(
 
 
 def split_words(text: str) -> list[str]:
-    """The distinct words. In scripts without spaces, each pair of characters stands for a word.
+    """The distinct words, cut short. In scripts without spaces, each pair of characters stands for a word.
 
     >>> split_words("the 图聚类 of the graph")
     ['the', '图聚', '聚类', 'of', 'graph']
@@ -115,7 +116,7 @@ def split_words(text: str) -> list[str]:
             for word in words
             for k in range(1 if word[-1] < "\u2e80" else max(len(word) - 1, 1))
         ]
-    return list(dict.fromkeys(words))
+    return list(dict.fromkeys([word[:_STEM] if word.isalpha() else word for word in words]))
 
 
 def _expand(

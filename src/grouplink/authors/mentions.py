@@ -1,27 +1,26 @@
 """A bibliography as the later stages see it: one mention for each author of each publication."""
 
 import logging
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from grouplink.authors.columns import Roles, find_roles, require_role
+from grouplink.authors.lists import several_names
 from grouplink.authors.names import closed_up, in_words, uses_initials
-from grouplink.errors import InputError
-from grouplink.files.text import find_column, require_column, source_of, where
+from grouplink.errors import InputError, Option
+from grouplink.files.text import find_column, source_of, where
+from grouplink.partitions import distinct, pack, unpack
 from grouplink.records.text import MISSING_WORDS, distinct_values, encode, sorted_column
 from grouplink.records.types import MISSING, Column
 
 logger = logging.getLogger(__name__)
 
-HEADERS = {
-    "publication_id": ("publication_id", "pub_id", "paper_id", "work_id", "article_id", "doi", "pmid"),
-    "name": ("name", "author_name", "author", "full_name"),
-    "affiliation": ("affiliation", "affiliations", "institution", "organisation", "organization"),
-    "title": ("title", "publication_title", "paper_title"),
-    "venue": ("venue", "journal", "source_title", "conference", "booktitle"),
-}
-_NO_NAME = (*MISSING_WORDS, "anonymous", "anon", "et al", "others")
+_NO_NAME = (*MISSING_WORDS, "anonymous", "anon", "et al", "others", "no author name available")
+_MOST_NAMES = 30  # of one ORCID; with more it is a placeholder
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,7 @@ class Mentions:
     name: Column
     words: list[str]  # by name: the same with every break that it is written with
     publication: np.ndarray
-    details: dict[str, Column]  # those of affiliation, title and venue that are given
+    details: dict[str, Column]  # those of affiliation, orcid, title and venue that are given
 
     def __len__(self) -> int:
         return len(self.publication)
@@ -56,41 +55,63 @@ class Mentions:
             & (name != MISSING)
         )
 
-    def check_blocks(self, limit: int) -> None:
-        """The work on a name grows as the square of its mentions."""
-        if (largest := self.sizes.max(initial=0)) > limit:
+    def check_blocks(self, limit: int, starts: np.ndarray | None = None) -> None:
+        """The work on a block grows as the square of its mentions. By default each name is a block."""
+        starts = self.blocks if starts is None else starts
+        if (largest := np.diff(starts).max(initial=0)) > limit:
+            block = np.diff(starts).argmax()
+            name = self.name.values[np.bincount(self.name.codes[starts[block] : starts[block + 1]]).argmax()]
             raise InputError(
-                f"the name {self.name.values[self.sizes.argmax()]!r} has {largest:,} mentions, and the limit "
-                f"is {limit:,}: empty it if it is a placeholder, or split the bibliography by subject"
+                f"the name {name!r} has {largest:,} mentions to compare, and the limit is {limit:,}: "
+                "empty it if it is a placeholder, or split the bibliography by subject"
             )
 
-    def cluster_ids(self, labels: np.ndarray) -> pd.api.extensions.ExtensionArray:
-        """By mention, its name and the number of its cluster within that name."""
-        counted, name = np.cumsum(labels == np.arange(len(self))), self.name.codes
-        number = counted[labels] - np.append(0, counted)[np.append(self.blocks[:-1], 0)[name]]
-        names = pd.array([*self.name.values, "no name"], "string[pyarrow]")[name]
-        return names + " #" + pd.array(number, "int64[pyarrow]").astype("string[pyarrow]")
+    def cluster_ids(self, labels: np.ndarray, names: list[str]) -> pd.api.extensions.ExtensionArray:
+        """By mention, its cluster's commonest name, as `names` spells it, and its number under that name."""
+        keys, counts = np.unique(pack(labels, self.name.codes + 1), return_counts=True)
+        cluster, name = unpack(keys)
+        lengths = np.array([0, *map(len, names)])
+        best = np.lexsort((-lengths[name], -counts, cluster))
+        best = best[np.diff(cluster[best], prepend=-1) > 0]
+        number = pd.Series(best).groupby(name[best]).cumcount().to_numpy() + 1
+        ids = pd.array(["no name", *names], "string[pyarrow]")[name[best]] + " #"
+        ids += pd.array(number, "int64[pyarrow]").astype("string[pyarrow]")
+        return ids[np.searchsorted(cluster[best], labels)]
 
     def naive(self) -> np.ndarray:
         """Labels that make each name one person."""
         return np.where(self.name.codes == MISSING, np.arange(len(self)), self.blocks[self.name.codes])
 
 
-def read_mentions(authorships: pd.DataFrame, publications: pd.DataFrame | None = None) -> Mentions:
-    """Encode tables from `read_table` or `as_text`. Details may stand in either; no truth is read."""
-    ids = _publication_ids(authorships)
-    names = authorships[require_column(authorships, *HEADERS["name"])]
+def read_mentions(
+    authorships: pd.DataFrame,
+    publications: pd.DataFrame | None = None,
+    roles: Roles | None = None,
+    columns: Mapping[str, str] | None = None,
+) -> Mentions:
+    """Encode tables from `read_table` or `as_text`. Details may stand in either; no truth is read.
+
+    `roles` are those of the authorships, and `columns` any that the user named in the publications.
+    """
+    roles = roles or find_roles(authorships)
+    names = authorships[require_role(authorships, roles, "name")]
+    ids = _publication_ids(authorships, roles)
     codes, texts = distinct_values(names, _NO_NAME)
     name, words = _names(codes, texts)
     if not name.values:
         raise InputError(f"{source_of(authorships)} has no row with a name")
-    # "Ann Bain, John Ross" could be a name, surnames first, unless each publication has just one row.
-    joints = r"; |\|| and | & " + (r"|[，、]|\S \S+, \S+ \S" if ids.is_unique else "")
-    if len(lists := np.flatnonzero(names.str.contains(joints))) > len(names) / 5:
-        raise InputError(f"{where(names, lists)}: several names in one cell: give each author a row")
+    if roles.get("authors") != names.name and len(lists := several_names(names, ids.is_unique)):
+        raise InputError(
+            f"{where(names, lists)}: several names in one cell: give each author a row, or add ",
+            Option("columns", {"authors": names.name}, flag="column"),
+        )
     if len(nameless := np.flatnonzero(name.codes == MISSING)):
         logger.warning("%s: no name, so each is a person of its own", where(names, nameless))
-    details = _details(authorships) | ({} if publications is None else _look_up(publications, ids))
+    details = _details(authorships, roles, "affiliation", "title", "venue")
+    if publications is not None:
+        details |= _look_up(publications, find_roles(publications, columns), ids)
+    if "orcid" in roles and (orcids := _orcids(authorships[roles["orcid"]], name)).values:
+        details["orcid"] = orcids
     publication = pd.factorize(ids, sort=True)[0].astype(np.int32)
 
     keys = np.stack([name.codes, publication, *(column.codes for column in details.values())])
@@ -105,6 +126,8 @@ def read_mentions(authorships: pd.DataFrame, publications: pd.DataFrame | None =
     rows = rows[first]
     name, details = _take(name, rows), {role: _take(column, rows) for role, column in details.items()}
     mentions = Mentions(of_row, name, words, publication[rows], details)
+    if "orcid" in details:
+        _check_orcids(mentions, authorships[roles["orcid"]].iloc[rows])
     if mentions.namesakes.any():
         logger.warning(
             "%s: a name twice on one publication is read as two people: remove the row if it is a repeat",
@@ -126,28 +149,52 @@ def _take(column: Column, rows: np.ndarray) -> Column:
     return Column(np.append(column.codes, np.int32(MISSING))[rows], column.values)
 
 
-def _publication_ids(table: pd.DataFrame, *other_headers: str) -> pd.Series:
-    ids = table[require_column(table, *HEADERS["publication_id"], *other_headers)]
+def _orcids(cells: pd.Series, name: Column) -> Column:
+    """Without the address or the hyphens. A row with no name has none, and neither has a row of zeros."""
+    codes, texts = distinct_values(cells, MISSING_WORDS)
+    bare = [re.sub(r"^.*orcid(\.org)?|[\W_]", "", text.lower()).lstrip("0") for text in texts]
+    return sorted_column(np.where(name.codes == MISSING, -1, codes), [*bare, ""])
+
+
+def _check_orcids(mentions: Mentions, cells: pd.Series) -> None:
+    """An ORCID binds, so one that cannot be a single person's must not pass."""
+    orcid = mentions.details["orcid"].codes
+    twice = pd.Index(pack(orcid, mentions.publication)).duplicated(keep=False) & (orcid != MISSING)
+    names = np.bincount(unpack(distinct(pack(orcid + 1, mentions.name.codes + 1)))[0])[orcid + 1]
+    for rows, fault in (
+        (twice, "two authors of one publication have"),
+        ((names > _MOST_NAMES) & (orcid != MISSING), f"over {_MOST_NAMES} different names have"),
+    ):
+        if rows.any():
+            raise InputError(
+                f"{where(cells[rows].sort_index(), range(rows.sum()))}: {fault} the same ORCID: "
+                "correct it, or ignore the column with ",
+                Option("columns", {"orcid": ""}, flag="column"),
+            )
+
+
+def _publication_ids(table: pd.DataFrame, roles: Roles) -> pd.Series:
+    ids = table[require_role(table, roles, "publication_id")]
     if len(blank := np.flatnonzero(ids == "")):
         raise InputError(f"{where(ids, blank)}: {ids.name} is empty: give each publication an id")
     return ids
 
 
-def _details(table: pd.DataFrame) -> dict[str, Column]:
-    headers = {role: find_column(table, *HEADERS[role]) for role in ("affiliation", "title", "venue")}
-    columns = {role: encode(table[header]) for role, header in headers.items() if header}
+def _details(table: pd.DataFrame, roles: Roles, *wanted: str) -> dict[str, Column]:
+    columns = {role: encode(table[roles[role]]) for role in wanted if role in roles}
     return {role: column for role, column in columns.items() if column.values}
 
 
-def _look_up(publications: pd.DataFrame, wanted: pd.Series) -> dict[str, Column]:
+def _look_up(publications: pd.DataFrame, roles: Roles, wanted: pd.Series) -> dict[str, Column]:
     """The details of each wanted publication."""
-    ids, details = _publication_ids(publications, "id"), _details(publications)
-    details.pop("affiliation", None)  # Here it would belong to no author in particular.
+    if "publication_id" not in roles and (header := find_column(publications, "id")):
+        roles = roles | {"publication_id": header}
+    ids, details = _publication_ids(publications, roles), _details(publications, roles, "title", "venue")
     if not details:
         logger.warning("%s has no title or venue, so it adds nothing", source_of(publications))
-    codes, distinct = pd.factorize(pd.concat([ids, wanted]))
+    codes, known = pd.factorize(pd.concat([ids, wanted]))
     listed, asked = np.split(codes, [len(ids)])
-    row = np.full(len(distinct), -1)
+    row = np.full(len(known), -1)
     row[listed] = np.arange(len(listed))
     for role, column in details.items():
         if len(differ := np.flatnonzero(column.codes != column.codes[row[listed]])):

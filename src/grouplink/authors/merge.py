@@ -16,11 +16,11 @@ class Constants(NamedTuple):
     support: float = 0.25
     ample: float = 10.0
     # By field. The last two overrule all else: one publication is two people, and one ORCID is one person.
-    weight: tuple[float, ...] = (1.8, 1.5, 0.8, 3.5, -1e12, 1e6)
+    weight: tuple[float, ...] = (1.8, 1.5, 1.0, 3.8, -1e12, 1e6)
     scale: tuple[float, ...] = (200.0, 80.0, 40.0, 6.0, 1.0, 1.0)
     offset: tuple[float, ...] = (-0.9, -1.1, 0.0, -1.4, 0.0, -1e4)
     # The fields are taken as independent, which makes the odds too sure for a confidence.
-    temper: float = 0.8
+    temper: float = 0.65
 
 
 CONSTANTS = Constants()
@@ -32,6 +32,7 @@ class Priors(NamedTuple):
     starts: np.ndarray
     others: np.ndarray
     odds: np.ndarray
+    doubt: np.ndarray  # by mention: the odds that it is misplaced because the file was misjudged
 
 
 class _Clusters(NamedTuple):
@@ -91,7 +92,7 @@ def merge_mentions(
         _merge_blocks(blocks[run[0] : run[1] + 1], (priors, clues, held, constants), clusters, scratch)
 
     in_threads(merge_run, runs(starts_of(np.diff(blocks) ** 2)))
-    return labels, 1 / (1 + doubt)
+    return labels, 1 / (1 + doubt + priors.doubt)
 
 
 @bare_kernel
@@ -134,9 +135,10 @@ def _merge(
             _add_doubt(side, sizes[side], np.exp(-constants.temper * odds), clusters)
     # J. Smith, by joining John, gives up Jane. Note what the name that fits more others stands to lose.
     starts = model[0].starts
-    vague = a if starts[name[a] + 1] - starts[name[a]] > starts[name[b] + 1] - starts[name[b]] else b
-    members, differ = sizes[vague], name[a] != name[b]
-    if differ:
+    fits_a, fits_b = starts[name[a] + 1] - starts[name[a]], starts[name[b] + 1] - starts[name[b]]
+    vague = a if (fits_a, -sizes[a]) > (fits_b, -sizes[b]) else b
+    members, has_choice = sizes[vague], max(fits_a, fits_b) > 2
+    if has_choice:
         _find_partner(vague, begin, begin, end, model, clusters, scratch)
         for other in range(begin, end):
             earlier[other] = scores[other]
@@ -153,7 +155,7 @@ def _merge(
         share[a, field] = min(given[a, field], constants.ample) ** constants.support / max(given[a, field], 1)
     _find_partner(a, begin, begin, end, model, clusters, scratch)
 
-    if differ:
+    if has_choice:
         lost = 0.0
         for other in range(begin, end):
             if sizes[other] and other != a and scores[other] == -np.inf:

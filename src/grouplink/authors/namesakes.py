@@ -20,7 +20,9 @@ class Forms(NamedTuple):
 
     of_name: np.ndarray  # the form, as one of its names; a name that is short for several is its own
     weight: np.ndarray  # by name: the mentions of all the forms that it may be short for
-    rivals: np.ndarray  # by name: how many forms beyond the first it may be short for, counting small ones less
+    rivals: (
+        np.ndarray
+    )  # by name: how many forms beyond the first it may be short for, counting small ones less
     fullest: np.ndarray  # by name: whether it stands for its form
 
 
@@ -85,7 +87,9 @@ def name_chances(spellings: Sequence[Spelling], counted: np.ndarray) -> Chances:
         np.bincount(kind, counted & whole)[kind] + _UNSEEN
     )
     middle = [
-        sum(np.log(_MIDDLE_WORD if word[1:] else _MIDDLE_INITIAL) for word in name.middle) if name.middle else 0
+        sum(np.log(_MIDDLE_WORD if word[1:] else _MIDDLE_INITIAL) for word in name.middle)
+        if name.middle
+        else 0
         for name in spellings
     ]
     return Chances(np.log(expected), np.where(whole, np.log(share), 0), np.array(middle, float))

@@ -7,7 +7,7 @@ import numpy as np
 from grouplink.authors.blocks import Blocks
 from grouplink.authors.evidence import Evidence, circles
 from grouplink.authors.merge import Priors, merge_mentions
-from grouplink.authors.searches import Signs, find_search, odds_of_shared
+from grouplink.authors.searches import Search, Signs, find_search, odds_of_shared
 from grouplink.authors.spellings import INITIAL, KINDS, initial
 from grouplink.blocking.candidates import starts_of
 from grouplink.partitions import distinct, pack, unpack
@@ -19,19 +19,19 @@ _NO_SUPPORT = -30.0
 class Beliefs(NamedTuple):
     """Log odds, unless the comment says otherwise. docs/authors.md explains each."""
 
-    one_name: float = 2.0  # for a name with one expected namesake
+    one_name: float = 1.6  # for a name with one expected namesake
     slope: float = 1.6  # for each e-fold fewer
-    lowest: float = -4.0
+    lowest: float = -4.5
     scattered: float = 10.0  # the number of circles of co-authors that counts as one more namesake
     # By kind of spelling: the usual rate of it, how many cases that belief is worth, and a correction.
     usual: tuple[float, ...] = (0.08, 0.4, 0.02, 0.01, 0.01)
     cases: tuple[float, ...] = (20.0, 2.0, 20.0, 20.0, 20.0)
-    two_names: tuple[float, ...] = (2.0, 0.0, 2.0, 1.0, 1.0)
+    two_names: tuple[float, ...] = (2.0, 1.0, 2.0, 1.0, 1.0)
     steady: float = 0.35
-    very_rare: float = 0.03
+    very_rare: float = 0.02
     # In a file that was collected for a few names.
     neutral: float = -1.0
-    searched: tuple[float, float] = (-6.0, -0.4)  # the base, and the slope on the name's log share
+    searched: tuple[float, float] = (-5.4, -0.35)  # the base, and the slope on the name's log share
     owner: float = 4.0
     signs: Signs = Signs()
 
@@ -48,12 +48,12 @@ def learn_priors(blocks: Blocks, evidence: Evidence, beliefs: Beliefs = BELIEFS)
 
     common = blocks.chances.namesakes(links.short, links.long)
     rates = _rates_of_kinds(blocks, name, circle, abbreviated, beliefs)
-    rivals = np.maximum(forms.weight[links.short] / np.maximum(forms.weight[links.long], 1) - 1, 0)
-    rivals *= links.nested
     common = np.where(links.kind == INITIAL, np.minimum(common, 1), common)
-    linked = (beliefs.two_names + np.log(rates))[links.kind] - np.log(common + rivals)
+    linked = (beliefs.two_names + np.log(rates))[links.kind] - np.log(common + _rivals(blocks))
     # Where hardly anyone's name varies, a like name in the same team is likelier to be a colleague's.
-    linked[(rates < np.multiply(beliefs.usual, beliefs.steady))[links.kind] & (common > beliefs.very_rare)] = _NO_SUPPORT
+    linked[
+        (rates < np.multiply(beliefs.usual, beliefs.steady))[links.kind] & (common > beliefs.very_rare)
+    ] = _NO_SUPPORT
 
     # J. Smith's namesakes are only the people who are written so: few, unless the file shortens names.
     shortening = min(4 * rates[INITIAL], 1)
@@ -63,15 +63,36 @@ def learn_priors(blocks: Blocks, evidence: Evidence, beliefs: Beliefs = BELIEFS)
     own = np.maximum(beliefs.one_name - beliefs.slope * np.log(namesakes), beliefs.lowest)
 
     if search := find_search(blocks):
-        neutral = _table(blocks, np.minimum(own, beliefs.neutral), linked)
-        labels, _ = merge_mentions(blocks.starts, blocks.mentions.name.codes, neutral, evidence)
-        if (shared := odds_of_shared(blocks, search, labels, beliefs.signs)) > 0:
-            own = np.minimum(own, beliefs.searched[0] + beliefs.searched[1] * blocks.share)
-        elif search.sole:  # One person's own list: a spelling that could be theirs is.
-            theirs, sure = blocks.of_name == np.diff(blocks.starts).argmax(), beliefs.owner - shared
-            own = np.where(theirs, np.maximum(own, sure * (1 - 2 * forms.rivals)), own)
-            linked = np.where(theirs[links.short], np.maximum(linked, sure * (1 - 2 * rivals)), linked)
+        return _for_a_search(blocks, evidence, search, own, linked, beliefs)
     return _table(blocks, own, linked)
+
+
+def _for_a_search(
+    blocks: Blocks, evidence: Evidence, search: Search, own: np.ndarray, linked: np.ndarray, beliefs: Beliefs
+) -> Priors:
+    """The file's counts say little of names that it was collected for: see first what the evidence joins."""
+    name, starts = blocks.mentions.name.codes, blocks.starts
+    labels, _ = merge_mentions(
+        starts, name, _table(blocks, np.minimum(own, beliefs.neutral), linked), evidence
+    )
+    if (shared := odds_of_shared(blocks, search, labels, beliefs.signs)) > 0:
+        return _table(
+            blocks, np.minimum(own, beliefs.searched[0] + beliefs.searched[1] * blocks.share), linked
+        )
+    if search.sole:  # One person's own list: a spelling that could be theirs is.
+        theirs, sure = blocks.of_name == np.diff(starts).argmax(), beliefs.owner - shared
+        own = np.where(theirs, np.maximum(own, sure * (1 - 2 * blocks.forms.rivals)), own)
+        linked = np.where(
+            theirs[blocks.links.short], np.maximum(linked, sure * (1 - 2 * _rivals(blocks))), linked
+        )
+    stray = np.isin(name, search.names) & (2 * np.bincount(labels)[labels] < blocks.mentions.sizes[name])
+    return _table(blocks, own, linked)._replace(doubt=stray * np.exp(shared))
+
+
+def _rivals(blocks: Blocks) -> np.ndarray:
+    """By link: the mentions of the other names that the short one could stand for, over the long one's."""
+    (short, long, _, nested), weight = blocks.links, blocks.forms.weight
+    return nested * np.maximum(weight[short] / np.maximum(weight[long], 1) - 1, 0)
 
 
 def _rates_of_kinds(
@@ -111,4 +132,4 @@ def _table(blocks: Blocks, own: np.ndarray, linked: np.ndarray) -> Priors:
     odds = np.concatenate([own, linked, linked, np.full(2 * len(a), _NO_SUPPORT)])
     keys, first = np.unique(pack(here, there), return_index=True)
     here, there = unpack(keys)
-    return Priors(starts_of(np.bincount(here)), there, odds[first])
+    return Priors(starts_of(np.bincount(here)), there, odds[first], np.zeros(len(blocks.mentions)))

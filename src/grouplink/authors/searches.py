@@ -37,10 +37,11 @@ def find_search(blocks: Blocks) -> Search | None:
     block, publication = blocks.of_name[mentions.name.codes[named]], mentions.publication[named]
     totals, largest = np.bincount(block), np.zeros(publication.max() + 1, np.int64)
     np.maximum.at(largest, publication, totals[block])
+    publications = int(np.count_nonzero(largest))
     leads = np.bincount(block, totals[block] == largest[publication]) / totals
-    leading = (leads >= _LEADS) & (totals >= _FEWEST)
+    leading = (leads >= _LEADS) & (totals >= min(_FEWEST, publications))
     led = publication[leading[block]]
-    covered, publications = len(distinct(led)), np.count_nonzero(largest)
+    covered = len(distinct(led))
     if covered < _COVER * publications:
         return None
     # A search for J. Silva brings all the Josés and Joanas into the file, which can then count them itself.
@@ -52,7 +53,9 @@ def find_search(blocks: Blocks) -> Search | None:
     reach = sizes + np.bincount(links.short[links.nested], sizes[links.long[links.nested]], len(sizes))
     widest = np.zeros(len(totals))
     np.maximum.at(widest, blocks.of_name, reach)
-    chosen = ((leads >= _LEADS / 2) & (totals > 1))[blocks.of_name] & (2 * reach > widest[blocks.of_name])
+    chosen = ((leads >= _LEADS / 2) & (totals > 1) | leading)[blocks.of_name] & (
+        2 * reach > widest[blocks.of_name]
+    )
     return Search(np.flatnonzero(chosen), len(led) / covered, totals.max() >= 0.9 * publications)
 
 

@@ -12,7 +12,10 @@ from grouplink.authors.names import EASTERN_SURNAMES, GENERATIONS, is_ideographi
 # How two spellings differ, from the most usual to the least. A pair has the last kind that applies.
 KINDS = ("middle name", "initial", "nickname", "slip", "part")
 MIDDLE, INITIAL, NICKNAME, SLIP, PART = range(len(KINDS))
-_PARTICLES = frozenset("da das de dei del della den der di do dos du la las le los ten ter van von zu".split())
+_PARTICLES = {
+    *("da", "das", "de", "dei", "del", "della", "den", "der", "di", "do", "dos", "du"),
+    *("la", "las", "le", "los", "ten", "ter", "van", "von", "zu"),
+}
 _GENERATIONS = {word: word for word in GENERATIONS} | {"junior": "jr", "filho": "jr", "neto": "iii"}
 _SHORTEST_SLIP = 6  # Shorter words that differ by a letter are mostly different names.
 _MOST_WORDS = 8  # More is a committee.
@@ -76,8 +79,7 @@ def link_spellings(spellings: Sequence[Spelling]) -> Links:
                     if fit := _fit(short, Spelling(first, middle, last, long.generation), kind):
                         found[other, k] = fit
     rows = np.array([(*pair, *fit) for pair, fit in found.items()], np.int64).reshape(-1, 4)
-    short, long, kind, nested = rows.T.copy()
-    return Links(short, long, kind, nested > 0)
+    return Links(rows[:, 0], rows[:, 1], rows[:, 2], rows[:, 3] > 0)
 
 
 def _readings(
@@ -98,7 +100,9 @@ def _readings(
         yield from ((first, middle, other, kind) for other, kind in lasts.items())
         if len(last) > 1:  # The surname first, without a comma.
             yield (last, (first, *middle[:-1]), middle[-1], PART) if middle else (last, (), first, PART)
-    if middle and len(''.join(middle) if eastern else middle[0]) > (5 if eastern else 1):  # Known by the second name.
+    if middle and len("".join(middle) if eastern else middle[0]) > (
+        5 if eastern else 1
+    ):  # Known by the second name.
         yield middle[0], middle[1:], last, PART
     if middle and len(middle[-1]) > 1 and not eastern:  # A double surname, cut short or closed up.
         yield first, middle[:-1], middle[-1], PART
@@ -114,14 +118,17 @@ def _fit(short: Spelling, long: Spelling, kind: int) -> tuple[int, bool] | None:
     rest = iter(more)
     if not all(any(_alike(word, other) for other in rest) for word in fewer):
         return None
-    nested = len("".join(short.middle)) <= len("".join(long.middle)) and len(short.middle) <= len(long.middle)
-    if kind == MIDDLE and not (nested and (long.generation or not short.generation)):
-        # Each pair is met from both sides: leave it to the side from which it is nested, if there is one.
-        if (len("".join(long.middle)), len(long.middle)) <= (len("".join(short.middle)), len(short.middle)):
-            return None
+    # With the same ends, a pair is met from both sides: take it when the fuller name is `long`.
+    if kind == MIDDLE and _fullness(short) > _fullness(long):
+        return None
+    nested = len(short.middle) <= len(long.middle) and _fullness(short) <= _fullness(long)
     if short.last in EASTERN_SURNAMES and len(short.first) > 1 and not fewer and more and len(more[0]) > 1:
         kind = PART
     return kind, nested and kind <= INITIAL
+
+
+def _fullness(name: Spelling) -> tuple[int, int]:
+    return sum(map(len, name.middle)), len(name.generation)
 
 
 def _alike(a: str, b: str) -> bool:

@@ -28,7 +28,7 @@ def f1_by_name(truth: np.ndarray, predicted: np.ndarray, name: np.ndarray) -> pd
     """Pairwise F1 within each name that has two or more labelled mentions."""
     labelled = (truth != UNLABELLED) & (name >= 0)
     name = name[labelled]
-    table = contingency(pack(name, truth[labelled]), predicted[labelled])
+    table = contingency(pack(name, truth[labelled]), pack(name, predicted[labelled]))
     ends = (table.pair_ends() / table.shared)[:, table.cell_of_record]
     right, found, true = (np.bincount(name, row) for row in ends)
     f1 = np.divide(2 * right, found + true, out=np.ones(len(right)), where=found + true > 0)

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from grouplink.authors.columns import HEADERS
 from grouplink.authors.distances import hop_graph
 from grouplink.authors.identify import identify
-from grouplink.authors.mentions import HEADERS, Mentions, read_mentions
+from grouplink.authors.mentions import Mentions, read_mentions
 from grouplink.authors.notebook import cluster_hops
 from grouplink.config.authors import Config
 from grouplink.datasets.bibliography import generate_authors
@@ -117,7 +118,7 @@ def cluster_by_hops(bibliography: Bibliography, hops: Graph, last_cut: int, link
 
 
 def cluster_without_cut(bibliography: Bibliography, method: str) -> Sweep:
-    labels = bibliography.mentions.naive() if method == "naive" else identify(bibliography.mentions)
+    labels = bibliography.mentions.naive() if method == "naive" else identify(bibliography.mentions).labels
     return Sweep({"method": method}, [np.nan], labels[None])
 
 
@@ -138,7 +139,9 @@ def cluster_table(bibliography: Bibliography, names: np.ndarray, sweep: Sweep) -
     name = mentions.name.codes[mentions.of_row[order]]
     order = order[np.isin(name, names) | (name < 0)]
     headers = ["cluster_id" if np.isnan(cut) else str(cut) for cut in sweep.thresholds]
-    columns = [mentions.cluster_ids(labels)[mentions.of_row[order]] for labels in sweep.labels]
+    columns = [
+        mentions.cluster_ids(labels, mentions.name.values)[mentions.of_row[order]] for labels in sweep.labels
+    ]
     return pd.DataFrame(
         {"record_id": bibliography.rows[order] + 1} | dict(zip(headers, columns, strict=True))
     )
