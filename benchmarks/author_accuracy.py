@@ -1,16 +1,17 @@
-"""The accuracy of `authors`, beside the naive method and the notebook's.
+"""The accuracy of `authors`, beside one person per name and the notebook's method.
 
-Usage: GROUPLINK_DATA=FOLDER python benchmarks/author_accuracy.py [--search]
-Rewrites the table and the figure in docs/authors.md. --search instead tries a step in each constant of the
-model, on the development half, and prints the change in F1.
+Usage: GROUPLINK_DATA=FOLDER python benchmarks/author_accuracy.py [--development]
+Rewrites the tables and the figure in docs/authors.md. --development only prints the first table, for the
+half of the ACL Anthology's surnames on which the constants were chosen.
 """
 
 import logging
 import os
 import re
 import sys
+import zlib
 from collections.abc import Iterator
-from itertools import product
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -18,30 +19,36 @@ import pandas as pd
 
 from grouplink import generate_authors, read_table
 from grouplink.authors.distances import hop_graph
-from grouplink.authors.evidence import FIELDS, gather_evidence
-from grouplink.authors.identify import CONSTANTS, Constants, merge_mentions
+from grouplink.authors.identify import identify
 from grouplink.authors.mentions import read_mentions
-from grouplink.authors.names import normalise_name
+from grouplink.authors.names import closed_up, in_words, normalise_name
 from grouplink.authors.notebook import cluster_hops
 from grouplink.evaluation.authors import f1_by_name, notebook_f1
+from grouplink.evaluation.measures import score
 from grouplink.files.text import as_text
 from grouplink.reporting.authors import draw_f1
 from grouplink.reporting.table import Table
 
 DOCS = Path(__file__).parents[1] / "docs"
 LINKAGES, CUTS = ("complete", "average", "single"), range(2, 19, 2)
-SEED = 7  # Development used 1, 2 and 100.
+SEED = 7  # Development used 0 to 3 and 100 to 111.
+SERIES = ("E", "I", "K", "N", "Q", "S", "Y")  # Development used J, and parts of C, D, L, P and W.
 
 
 class Case:
-    def __init__(self, authorships: pd.DataFrame, publications: pd.DataFrame | None) -> None:
-        self.mentions = read_mentions(authorships, publications)
-        self.evidence = gather_evidence(self.mentions)
+    def __init__(
+        self, authorships: pd.DataFrame, publications: pd.DataFrame | None, scored: pd.Series | bool = True
+    ) -> None:
+        if publications is not None:
+            publications = publications[publications["publication_id"].isin(authorships["publication_id"])]
+        self.mentions = read_mentions(as_text(authorships), publications)
+        person = pd.factorize(authorships["person_id"].replace("", None))[0]
         self.truth = np.empty(len(self.mentions), np.int64)
-        self.truth[self.mentions.of_row] = pd.factorize(authorships["person_id"].replace("", None))[0]
+        self.truth[self.mentions.of_row] = np.where(scored, person, -1)
 
-    def ours(self, constants: Constants = CONSTANTS) -> np.ndarray:
-        return merge_mentions(self.mentions.blocks, self.evidence, constants)
+    @cached_property
+    def ours(self) -> np.ndarray:
+        return identify(self.mentions).labels
 
     def notebook(self) -> dict[str, np.ndarray]:
         hops = hop_graph(self.mentions, CUTS[-1])
@@ -53,21 +60,96 @@ class Case:
             scores[np.isin(self.mentions.name.values, names)[scores.index]].mean() if names else scores.mean()
         )
 
-
-def cases(authorships: pd.DataFrame, publications: pd.DataFrame) -> tuple[Case, Case]:
-    """With every field, and with co-authors alone."""
-    return Case(authorships, publications), Case(authorships.drop(columns="affiliation"), None)
-
-
-def thinned(authorships: pd.DataFrame, publications: pd.DataFrame, share: float, seed: int) -> pd.DataFrame:
-    kept = publications["publication_id"].sample(frac=share, random_state=seed)
-    return authorships[authorships["publication_id"].isin(kept)]
+    def all_pairs(self, rows: pd.Series | None = None) -> list[float]:
+        """The F1 of one person per name, and ours."""
+        kept = self.truth >= 0
+        if rows is not None:
+            kept &= np.isin(np.arange(len(kept)), self.mentions.of_row[rows.to_numpy(bool)])
+        return [score(self.truth[kept], labels[kept])["f1"] for labels in (self.mentions.naive(), self.ours)]
 
 
-def rows(title: str, full: Case, bare: Case, parts: dict[str, list[str] | None]) -> Iterator[list[str]]:
-    methods = [[full.mentions.naive()], *full.notebook().values(), [bare.ours()], [full.ours()]]
-    for part, names in parts.items():
-        yield [title + part, *(f"{max(full.f1(labels, names) for labels in cuts):.3f}" for cuts in methods)]
+def abbreviated(words: pd.Series, initials: int | None = None) -> pd.Series:
+    """As a Scopus export writes names: Harlan K.T."""
+
+    def short(name: str) -> str:
+        *given, last = re.sub(r" (jr|iii)$", "", name).split()
+        return f"{last.title()} " + "".join(f"{word[0].upper()}." for word in given[:initials])
+
+    return words.map({name: short(name) for name in words.unique()})
+
+
+def anthology(folder: Path, development: bool) -> Iterator[tuple[str, list[list[float]]]]:
+    """The whole, and files cut from it. An unlabelled name is taken to be one person."""
+    table, publications = (read_table(folder / f"{name}.csv.gz") for name in ("authorships", "publications"))
+    table = table[table["name"] != ""]
+    words = table["name"].map({name: in_words(name) for name in table["name"].unique()})
+    labelled = table["person_id"] != ""
+    person = table["person_id"].where(labelled, words.map(closed_up))
+    half = words.map(lambda name: zlib.crc32(name.split()[-1].encode()) % 2 != development)
+    table, initials, key = table.assign(person_id=person), abbreviated(words), abbreviated(words, 1)
+    random = np.random.default_rng(SEED)
+
+    def papers_of(rows: pd.Series, scored: pd.Series, names: pd.Series = table["name"]) -> list[float]:
+        kept = table["publication_id"].isin(table["publication_id"][rows])
+        return Case(table.assign(name=names)[kept], publications, scored[kept]).all_pairs()
+
+    for title, names in (("", table["name"]), (", names cut to initials", initials)):
+        whole = Case(table.assign(name=names), publications)
+        if not title:
+            yield "ACL Anthology, labelled mentions", [whole.all_pairs(labelled)]
+            yield "ACL Anthology, labelled mentions, half the surnames", [whole.all_pairs(labelled & half)]
+        yield f"ACL Anthology, all rows{title}", [whole.all_pairs()]
+        yield f"ACL Anthology, half the surnames{title}", [whole.all_pairs(half)]
+
+    papers = person[half].value_counts().sort_index()
+    series = [table["publication_id"].str.startswith(letter) for letter in SERIES]
+    scientists = [person == one for one in random.choice(papers.index[papers >= 25], 40, replace=False)]
+    staffs = [person.isin(random.choice(papers.index[papers >= 8], 25, replace=False)) for _ in range(6)]
+    for title, names in (("", table["name"]), (", initials", initials)):
+        yield f"One journal or conference series{title}", [papers_of(rows, half, names) for rows in series]
+        yield f"One scientist's own list{title}", [papers_of(rows, rows, names) for rows in scientists]
+        yield f"A department of 25{title}", [papers_of(rows, half, names) for rows in staffs]
+
+    bearers = person[half].groupby(key).nunique()
+    searches = [key.isin(random.choice(bearers.index[bearers.between(6, 40)], 10, False)) for _ in range(6)]
+    mixed = [table["name"].where(rows & (random.random(len(rows)) < 0.6), key) for rows in searches]
+    yield "A library's ten ambiguous names, 40% as initials", list(map(papers_of, searches, searches, mixed))
+
+
+def ordinary_table(folder: Path, development: bool) -> str:
+    files = dict(anthology(folder, development))
+    for size in (1000, 5000, 50_000, 200_000):
+        seeds = range(SEED, SEED + (5 if size <= 5000 else 1))
+        files[f"Generated, {size:,} rows"] = [
+            Case(*map(as_text, generate_authors(size, seed))).all_pairs() for seed in seeds
+        ]
+    body = [
+        [title, str(len(scores)), *(f"{mean:.3f}" for mean in np.mean(scores, axis=0))]
+        for title, scores in files.items()
+    ]
+    return Table("", ["Bibliography", "Files", "One person per name", "Ours"], body).markdown()
+
+
+def shared_names_table(folder: Path) -> str:
+    authorships, publications = (
+        read_table(folder / f"{name}.csv") for name in ("authorships", "publications")
+    )
+    names = list(map(normalise_name, sorted(set(authorships["name"][authorships["person_id"] != ""]))))
+    kept = publications["publication_id"].sample(frac=0.3, random_state=SEED)
+    thinned = authorships[authorships["publication_id"].isin(kept)]
+    halves = {"Development half": names[::2], "Other half": names[1::2], "All names": None}
+    body = []
+    for table, parts in ((authorships, halves), (thinned, {"Other half, 30% of the papers": names[1::2]})):
+        full, bare = Case(table, publications), Case(table.drop(columns="affiliation"), None)
+        methods = [[full.mentions.naive()], *full.notebook().values(), [bare.ours], [full.ours]]
+        for part, chosen in parts.items():
+            body.append(
+                [part, *(f"{max(full.f1(labels, chosen) for labels in cuts):.3f}" for cuts in methods)]
+            )
+        if table is authorships:
+            draw(full)
+    header = ["Arnetminer", "One person per name", "Complete", "Average", "Single", "Ours, co-authors alone"]
+    return Table("", [*header, "Ours"], body).markdown()
 
 
 def draw(case: Case) -> None:
@@ -76,7 +158,7 @@ def draw(case: Case) -> None:
         for method, cuts in case.notebook().items()
         for cut, labels in zip(CUTS, cuts, strict=True)
     ]
-    runs += [("naive", np.nan, case.mentions.naive()), ("evidence", np.nan, case.ours())]
+    runs += [("naive", np.nan, case.mentions.naive()), ("evidence", np.nan, case.ours)]
     metrics = [
         {"method": method, "threshold": cut, "name_f1": case.f1(labels), **notebook_f1(case.truth, labels)}
         for method, cut, labels in runs
@@ -84,52 +166,21 @@ def draw(case: Case) -> None:
     draw_f1(pd.DataFrame(metrics), [DOCS / "images" / "authors_f1.png"], "Arnetminer, all 109 names")
 
 
-def steps() -> Iterator[tuple[str, Constants]]:
-    """A step down and a step up in each constant of the merges."""
-    for factor in (0.8, 1.25):
-        yield f"base x {factor}", CONSTANTS._replace(base=CONSTANTS.base * factor**0.25)
-        for name in ("support", "ample"):
-            yield f"{name} x {factor}", CONSTANTS._replace(**{name: getattr(CONSTANTS, name) * factor})
-        for name, (k, field) in product(("weight", "scale", "offset"), enumerate(FIELDS[:-1])):
-            values = [value * factor if j == k else value for j, value in enumerate(getattr(CONSTANTS, name))]
-            yield f"{field} {name} x {factor}", CONSTANTS._replace(**{name: tuple(values)})
+def rewrite(table: str) -> None:
+    """Replace the manual's table that has the same first heading."""
+    print(table)
+    page, start = DOCS / "authors.md", re.escape(table[: table.index("|", 1) + 1])
+    page.write_text(re.sub(rf"(?m)^{start}.*\n(\|.*\n)*", lambda _: table, page.read_text("utf-8")), "utf-8")
 
 
 def main() -> None:
     logging.disable(logging.WARNING)
-    folder = Path(os.environ["GROUPLINK_DATA"], "arnetminer")
-    authorships, publications = (
-        read_table(folder / f"{name}.csv") for name in ("authorships", "publications")
-    )
-    names = [
-        normalise_name(name) for name in sorted(set(authorships["name"][authorships["person_id"] != ""]))
-    ]
-    development, held_out = names[::2], names[1::2]
-    whole = cases(authorships, publications)
-
-    if "--search" in sys.argv:
-        tried = [*whole, *cases(thinned(authorships, publications, 0.3, 0), publications)]
-        now = np.mean([case.f1(case.ours(), development) for case in tried])
-        for step, constants in steps():
-            then = np.mean([case.f1(case.ours(constants), development) for case in tried])
-            print(f"{step:28}{then - now:+.4f}")
-        return
-
-    halves = {", development half": development, ", held-out half": held_out, ", all names": None}
-    thin = cases(thinned(authorships, publications, 0.3, SEED), publications)
-    body = [
-        *rows("Arnetminer", *whole, halves),
-        *rows("Arnetminer, 30% of the papers", *thin, {", held-out half": held_out}),
-    ]
-    for size in (5000, 50_000, 200_000):
-        body += rows(
-            f"Generated, {size:,} rows", *cases(*map(as_text, generate_authors(size, SEED))), {"": None}
-        )
-    header = ["Data", "Naive", "Complete", "Average", "Single", "Ours, co-authors alone", "Ours"]
-    table, page = Table("", header, body).markdown(), DOCS / "authors.md"
-    print(table)
-    page.write_text(re.sub(r"\| Data \|.*\n(\|.*\n)*", lambda _: table, page.read_text("utf-8")), "utf-8")
-    draw(whole[0])
+    folder = Path(os.environ["GROUPLINK_DATA"])
+    if "--development" in sys.argv:
+        print(ordinary_table(folder / "acl", development=True))
+    else:
+        rewrite(shared_names_table(folder / "arnetminer"))
+        rewrite(ordinary_table(folder / "acl", development=False))
 
 
 if __name__ == "__main__":

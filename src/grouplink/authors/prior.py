@@ -31,7 +31,7 @@ class Beliefs(NamedTuple):
     very_rare: float = 0.02
     # In a file that was collected for a few names.
     neutral: float = -1.0
-    searched: tuple[float, float] = (-5.4, -0.35)  # the base, and the slope on the name's log share
+    searched: tuple[float, float] = (-6.0, -0.4)  # the base, and the slope on the name's log share
     owner: float = 4.0
     signs: Signs = Signs()
 
@@ -120,7 +120,10 @@ def _scatter(name: np.ndarray, circle: np.ndarray, rare: np.ndarray) -> np.ndarr
     pairs, together = sizes * (sizes - 1.0), np.bincount(unpack(keys)[0], counts * (counts - 1), len(rare))
     rare = rare & (pairs > 0)
     usual = (np.sum(together[rare] / pairs[rare]) + 2) / (rare.sum() + 4)
-    return usual * pairs / (together + sizes + 2)
+    # Chance can connect a third of a very common name's mentions, so the plain count matters too.
+    return usual * np.maximum(
+        pairs / (together + sizes + 2), np.bincount(unpack(keys)[0], None, len(rare)) / 3
+    )
 
 
 def _table(blocks: Blocks, own: np.ndarray, linked: np.ndarray) -> Priors:

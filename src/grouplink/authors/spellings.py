@@ -1,13 +1,17 @@
 """Which two spellings of a name could be one person's."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 from nicknames import NickNamer
 
 from grouplink.authors.names import EASTERN_SURNAMES, GENERATIONS, is_ideographic
+from grouplink.model.levels import STRAY_SLIP, TEXT, levels_of
+from grouplink.model.vocabulary import code
+from grouplink.records.text import sorted_column
 
 # How two spellings differ, from the most usual to the least. A pair has the last kind that applies.
 KINDS = ("middle name", "initial", "nickname", "slip", "part")
@@ -65,8 +69,8 @@ def link_spellings(spellings: Sequence[Spelling]) -> Links:
     with_ends: dict[tuple[str, str], list[int]] = defaultdict(list)
     for k, spelling in enumerate(spellings):
         with_ends[spelling.first, spelling.last].append(k)
-    firsts, lasts = (Counter(ends[side] for ends in with_ends) for side in (0, 1))
-    other_firsts, other_lasts = _nicknames(firsts), _slips(lasts)
+    firsts, lasts = ([ends[side] for ends in with_ends] for side in (0, 1))
+    other_firsts, other_lasts = _nicknames(set(firsts)), _slips(lasts)
     for word, slips in _slips(firsts).items():
         other_firsts[word] = slips | other_firsts[word]
 
@@ -148,21 +152,23 @@ def _nicknames(words: Collection[str]) -> dict[str, dict[str, int]]:
     return short
 
 
-def _slips(uses: Counter[str]) -> dict[str, dict[str, int]]:
-    """Words that are one edit apart, where one of them is so rare that it may be no name of its own."""
-    from rapidfuzz.distance import OSA
-
+def _slips(words: list[str]) -> dict[str, dict[str, int]]:
+    """For each word, those that it may be a slip for: a letter apart, with one of the two much the rarer."""
+    column = sorted_column(np.arange(len(words)), words)
+    # Two such words are the same when a letter is taken from one, or from each.
     sharing = defaultdict(list)
-    for word in uses:
-        if len(word) >= _SHORTEST_SLIP and word.isalpha():
-            for stump in {word, *(word[:k] + word[k + 1 :] for k in range(1, len(word)))}:
-                sharing[stump].append(word)
+    for k, word in enumerate(column.values):
+        if len(word) >= _SHORTEST_SLIP - 1 and word.isalpha():
+            cuts = range(1, len(word)) if len(word) >= _SHORTEST_SLIP else ()
+            for stump in {word, *(word[:cut] + word[cut + 1 :] for cut in cuts)}:
+                sharing[stump].append(k)
+    pairs = np.array([pair for near in sharing.values() if near[1:] for pair in combinations(near, 2)])
     slips: dict[str, dict[str, int]] = defaultdict(dict)
-    for stump, words in sharing.items():
-        for word in words if len(words) > 1 or stump in uses else ():
-            for other in {*words, stump} if uses[word] <= 2 else ():
-                if other in uses and OSA.distance(word, other) == 1 and not _other_sex(word, other):
-                    slips[word][other] = SLIP
+    if len(pairs):
+        levels, _ = levels_of(code({"word": column}, {"word": "text"}).words, TEXT, *pairs.T.copy())
+        for a, b in pairs[levels == STRAY_SLIP].tolist():
+            if not _other_sex(column.values[a], column.values[b]):
+                slips[column.values[a]][column.values[b]] = SLIP
     return slips
 
 
