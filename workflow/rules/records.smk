@@ -5,7 +5,7 @@ GENERATED = {data.generated: data.config for data in DATA.values()}
 
 rule generate:
     output:
-        births=bulky(r"{file,generated_births[\w.-]*\.csv}"),
+        births=bulky("{file,generated_births[^/]*[.]csv}"),  # On Windows a backslash would become a slash.
     log:
         "logs/generate/{file}.log",
     group:
