@@ -12,8 +12,9 @@ from grouplink.api.settings import schema_and_gaps
 from grouplink.api.several import Tables, stacked
 from grouplink.errors import InputError, Option
 from grouplink.files.text import as_text
-from grouplink.model.assign import NO_PAIRS, assign
-from grouplink.model.decisions import read_decisions
+from grouplink.model.assign import assign
+from grouplink.model.decisions import Content
+from grouplink.model.earlier_work import NO_WORK, read_earlier_work
 from grouplink.model.learn import learn
 from grouplink.model.linkage import Linkage
 from grouplink.model.saved import Model
@@ -42,6 +43,7 @@ def link(
     duplicates: bool = False,
     within: str | None = None,
     decisions: pd.DataFrame | None = None,
+    previous: pd.DataFrame | None = None,
     model: Model | None = None,
     hard_rule: bool = False,
     all_columns: bool = False,
@@ -60,6 +62,7 @@ def link(
         duplicates: Look for duplicates, not families, though the table has parents' names.
         within: Link only records with the same value in this column.
         decisions: Two ids and `same` or `different` in each row. These are always obeyed.
+        previous: An earlier result to start from. Its ids are kept, and `changes` lists what changed.
         model: A model from an earlier call, to use instead of learning one.
         hard_rule: Never put two births that break the temporal rule in one family.
         all_columns: Return the columns of `records` too.
@@ -97,21 +100,24 @@ def link_with_model(
 
 
 def find_linkage(
-    records: Tables, *, decisions: pd.DataFrame | None = None, hard_rule: bool = False, **options: Any
+    records: Tables,
+    *,
+    decisions: pd.DataFrame | None = None,
+    previous: pd.DataFrame | None = None,
+    hard_rule: bool = False,
+    **options: Any,
 ) -> Linkage:
     records = stacked(records, **options)
     prepared, task, model = find_model(records, **options)
-    naming = partial(several.full_ids, tables=records) if isinstance(records, Stack) else None
-    same, different = (
-        (NO_PAIRS, NO_PAIRS)
-        if decisions is None
-        else read_decisions(as_text(decisions), prepared.ids, naming)
-    )
     config = options.get("config")
+    work = NO_WORK
+    if decisions is not None or previous is not None:
+        work = read_earlier_work(content_of(prepared, records, **options), decisions, previous)
     rule = _hard_rule(prepared, task) if hard_rule or (config and config.hard_rule) else None
     if isinstance(task, SeveralFiles):
-        return find_matching(prepared, task, model, same=same, different=different)
-    return assign(prepared, task, model, hard_rule=rule, same=same, different=different)
+        return work.marked(find_matching(prepared, task, model, **work.constraints))
+    earlier = work.earlier and work.earlier.labels
+    return work.marked(assign(prepared, task, model, hard_rule=rule, earlier=earlier, **work.constraints))
 
 
 def find_model(
@@ -154,6 +160,21 @@ def find_model(
     )
     describe(prepared, task, model, sources)
     return prepared, task, model
+
+
+def content_of(
+    prepared: Records,
+    records: pd.DataFrame | Stack,
+    config: "Config | None" = None,
+    columns: Mapping[str, str] | None = None,
+    **_: Any,
+) -> Content:
+    """What decisions and earlier results are checked against."""
+    if isinstance(records, Stack):
+        return Content(prepared, records.table, False, partial(several.full_ids, tables=records))
+    frame = as_text(records)
+    numbered = not named_roles(frame, schema_and_gaps(config, columns)[0].columns).get("record_id")
+    return Content(prepared, frame, numbered)
 
 
 def _hard_rule(records: Records, task: Task) -> TemporalRule | None:

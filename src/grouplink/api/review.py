@@ -1,100 +1,98 @@
-"""A page on which to look at a linkage, family by family."""
+"""A page on which to read a linkage and correct it, family by family."""
 
 import logging
-from collections.abc import Mapping
-from pathlib import Path
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
-from grouplink.api.settings import schema_and_gaps
-from grouplink.errors import InputError
+from grouplink.api.link import find_linkage, find_model
+from grouplink.api.reviewed import Reading
+from grouplink.api.several import Tables
 from grouplink.evaluation.alignment import Pairs, align
-from grouplink.files.text import as_text, find_column, source_of
-from grouplink.records import roles
-from grouplink.records.memberships import id_pairs, membership, with_ids_of
-from grouplink.records.prepare import Schema, attributes, prepare, record_ids
-from grouplink.reporting.review import MOST_RECORDS, Linkage, review_page
+from grouplink.files.text import as_text
+from grouplink.model.decisions import VERDICTS, read_rows
+from grouplink.model.saved import Model
+from grouplink.model.scorer import make_scorer
+from grouplink.records.memberships import membership
+from grouplink.records.verdicts import linked_pairs
+from grouplink.reporting.review import MOST_RECORDS, review_page
+from grouplink.reporting.review_reasons import doubtful_records, reasons_for
 
 if TYPE_CHECKING:
     from grouplink.config.births import Config
 
 log = logging.getLogger(__name__)
 
+_OF_LINK = ("config", "columns", "compare", "duplicates", "within", "model", "one_per_file", "match")
+
 
 def review(
-    records: pd.DataFrame,
+    records: Tables,
     clusters: pd.DataFrame,
     truth: pd.DataFrame | None = None,
     *,
     config: "Config | None" = None,
     columns: Mapping[str, str] | None = None,
+    compare: Sequence[str] | None = None,
+    duplicates: bool = False,
+    within: str | None = None,
+    model: Model | None = None,
+    one_per_file: bool = False,
+    match: Mapping[str, str] | None = None,
+    decisions: pd.DataFrame | None = None,
     clustering: str | None = None,
     truth_pairs: bool = False,
+    reasons: bool = True,
 ) -> str:
-    """A self-contained HTML page that shows each cluster's records, the most doubtful cluster first.
+    """A self-contained HTML page on which to read and correct the clusters, the most doubtful first.
 
     Args:
-        records: The table that was linked.
+        records: The table that was linked, or several by name.
         clusters: The result of `link`, or any table of record ids and clusters.
         truth: True labels, or with `truth_pairs` true pairs, to draw the clusters against.
-        config, columns: How to read the records, as for `link`.
+        config, columns, compare, duplicates, within, model, one_per_file, match: As they were for `link`.
+        decisions: Earlier decisions, for the page to start from.
         clustering: The column of `clusters` to show, where it has one per threshold.
+        reasons: Explain the doubtful records, which takes about as long as linking.
     """
-    schema, gaps = schema_and_gaps(config, columns)
-    frame, clusters = as_text(records), as_text(clusters)
-    if "record_id" not in schema.columns:
-        frame = with_ids_of(frame, clusters)
-    sources = attributes(frame, schema)
-    births = bool(set(roles.NAMES) & set(sources))
-    compared = [name for name in sources if name in roles.COMPARED or not births]
-    prepared = prepare(frame, schema, compared)
-
-    table = _with_ids(clusters, frame, schema)
-    labels = membership(table, truth=False, column=clustering)
-    rows = labels.index.get_indexer(prepared.ids)
-    _refuse(prepared.ids[rows < 0], f"of {source_of(frame)} missing from {source_of(table)}")
-    _refuse(labels.index.delete(rows), f"of {source_of(table)} missing from {source_of(frame)}")
-    _refuse(labels.index[labels.isna()], f"without a cluster in {source_of(table)}")
-    true_labels = None
-    if truth is not None:
-        known = _with_ids(as_text(truth), frame, schema)
-        true = Pairs(*id_pairs(known)) if truth_pairs else membership(known, truth=True)
-        aligned = align(true, {source_of(table): labels})
-        true_labels = aligned.truth[aligned.ids.get_indexer(prepared.ids)]
-
-    first = ("birth_date", "baptism_date", *roles.SHOWN[:1], *compared) if births else compared
-    leading = dict.fromkeys(header for name in first for header in sources.get(name, ()))
-    headers = [*(leading | dict.fromkeys(header for own in sources.values() for header in own))]
-    linkage = Linkage(
-        records=prepared,
-        table=frame[headers].iloc[prepared.rows],
-        leading=len(leading),
-        sources=sources,
-        born=prepared.born if births else None,
-        gaps=gaps,
-        labels=labels.iloc[rows],
-        notes=table[[name for name in roles.LINK_OUTPUTS if name in table]].iloc[rows],
-        truth=true_labels,
-    )
-    if len(prepared) > MOST_RECORDS:
+    options = {name: value for name, value in locals().items() if name in _OF_LINK}
+    reading = Reading(records, clusters, clustering, **options)
+    reviewed = reading.reviewed
+    true_labels = None if truth is None else _true_labels(reading, truth, truth_pairs)
+    rows = [] if decisions is None else _decision_rows(reading, as_text(decisions))
+    found = _reasons(reading, options) if reasons and not reading.mentions else {}
+    if len(reviewed.records) > MOST_RECORDS:
         log.info(f"The page lists only the most doubtful clusters, with up to {MOST_RECORDS:,} records.")
-    return review_page(linkage, title=Path(frame.attrs.get("source", "the records")).name)
+    return review_page(reviewed, true_labels, found, rows)
 
 
-def _with_ids(table: pd.DataFrame, records: pd.DataFrame, schema: Schema) -> pd.DataFrame:
-    """A table that keeps the records' own headers has their roles too."""
-    found = roles.find_roles(records, schema.columns)
-    if not find_column(table, "record_id") and set(records.columns) <= set(table.columns):
-        table = table.assign(record_id=record_ids(table, schema).array)
-    renamed = {found[role]: role for role in ("record_id", "family_id") if role in found}
-    return table.rename(
-        columns={header: role for header, role in renamed.items() if not find_column(table, role)}
-    )
+def _reasons(reading: Reading, options: dict[str, Any]) -> dict[int, list[dict[str, Any]]]:
+    if not len(doubtful := doubtful_records(reading.reviewed)):
+        return {}
+    if reading.several:  # Their weights are fitted in the course of matching.
+        linkage = find_linkage(reading.tables, **options)
+        return reasons_for(doubtful, reading.reviewed, linkage.records, linkage.task, linkage.scorer)
+    options["duplicates"] = reading.duplicates
+    records, task, model = find_model(reading.frame, **options)
+    return reasons_for(doubtful, reading.reviewed, records, task, partial(make_scorer, records, task, model))
 
 
-def _refuse(ids: pd.Index, fault: str) -> None:
-    if len(ids):
-        examples = ", ".join(map(repr, np.asarray(ids[:5])))
-        raise InputError(f"{len(ids):,} record(s) {fault}, such as {examples}: give every record one cluster")
+def _true_labels(reading: Reading, truth: pd.DataFrame, as_pairs: bool) -> np.ndarray:
+    known, ids = reading.with_ids(truth), reading.reviewed.records.ids
+    true = Pairs(*linked_pairs(known, ids)) if as_pairs else membership(known, truth=True)
+    aligned = align(true, {"the clustering": pd.Series(reading.reviewed.labels, ids)})
+    return aligned.truth[aligned.ids.get_indexer(ids)]
+
+
+def _decision_rows(reading: Reading, table: pd.DataFrame) -> list[list[str]]:
+    """As the page writes them, with the ids and fingerprints that the records have now."""
+    ids, prints = reading.reviewed.records.ids, reading.reviewed.fingerprints
+    pairs, same = read_rows(table, ids, reading.content)
+    notes = table["note"] if "note" in table else [""] * len(pairs)
+    return [
+        [*ids[pair], VERDICTS[not is_same], note, *prints[pair]]
+        for pair, is_same, note in zip(pairs, same.tolist(), notes, strict=True)
+    ]

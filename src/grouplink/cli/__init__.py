@@ -7,7 +7,19 @@ import sys
 
 import typer
 
-from grouplink.cli import authors, cluster, evaluate, generate, init, link, reconstitute, review, run
+from grouplink.cli import (
+    audit,
+    authors,
+    cluster,
+    evaluate,
+    explain,
+    generate,
+    init,
+    link,
+    reconstitute,
+    review,
+    run,
+)
 from grouplink.errors import InputError, Spelling, message
 
 app = typer.Typer(
@@ -25,6 +37,8 @@ for command in (
     evaluate.evaluate,
     authors.authors,
     review.review,
+    explain.explain,
+    audit.audit,
     init.init,
     generate.generate,
 ):

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from grouplink.cli import linking
 from grouplink.cli.options import (
     Columns,
     ConfigFile,
@@ -27,18 +28,13 @@ def link(
     config_file: ConfigFile = None,
     columns: Columns = None,
     header_row: HeaderRow = None,
-    compare: Annotated[
-        list[str] | None, typer.Option(metavar="COLUMN", help="Compare only these columns; repeat for each.")
-    ] = None,
-    duplicates: Annotated[
-        bool, typer.Option("--duplicates", help="Find duplicates, not families, despite parents' names.")
-    ] = False,
-    within: Annotated[
-        str | None, typer.Option(metavar="COLUMN", help="Link only records that agree in this column.")
-    ] = None,
-    decisions: Annotated[Path | None, typer.Option(help="Rows of two ids and `same` or `different`.")] = None,
-    hard_rule: Annotated[bool, typer.Option("--hard-rule", help="Never break the temporal rule.")] = False,
-    model: Annotated[Path | None, typer.Option(help="Use a saved model instead of learning one.")] = None,
+    compare: linking.Compare = None,
+    duplicates: linking.Duplicates = False,
+    within: linking.Within = None,
+    decisions: linking.Decisions = None,
+    previous: linking.Previous = None,
+    hard_rule: linking.HardRule = False,
+    model: linking.SavedModel = None,
     save_model: Annotated[Path | None, typer.Option(help="Write the model to this .json file.")] = None,
     all_columns: Annotated[
         bool, typer.Option("--all-columns", help="Write the input's columns too, as .xlsx always does.")
@@ -52,12 +48,13 @@ def link(
     """Group births into families, find duplicates, or link several files, without labels."""
     from grouplink.api.link import link_with_model
     from grouplink.api.several import link_pairs
-    from grouplink.files.read import read_table, read_text
+    from grouplink.files.read import read_table
     from grouplink.files.write import atomic, check_output, write_table
-    from grouplink.model.saved import Model
 
-    inputs = *records, config_file, decisions, model
+    inputs = *records, config_file, decisions, previous, model
     check_output(output, *inputs)
+    if previous:
+        check_output(linking.changes_path(output), *inputs)
     if save_model:
         check_output(save_model, *inputs, extensions=(".json",))
     if pairs:
@@ -65,10 +62,8 @@ def link(
             raise InputError("--pairs is for two files, and needs a file of its own")
         check_output(pairs, *inputs)
     config, encoding = config_and_encoding(config_file)
-    try:
-        saved = Model.from_json(read_text(model)) if model else None
-    except InputError as error:
-        raise InputError(f"{model}: ", *error.args) from error
+    saved = linking.read_model(model)
+    earlier = read_table(previous) if previous else None
     table = read_files(records, config, header_row)
     if spreadsheet := output.suffix.lower() == ".xlsx":
         from grouplink.files.workbook import check_rows
@@ -82,6 +77,7 @@ def link(
         duplicates=duplicates,
         within=within,
         decisions=read_table(decisions, encoding=encoding) if decisions else None,
+        previous=earlier,
         model=saved,
         hard_rule=hard_rule,
         all_columns=all_columns or spreadsheet,
@@ -91,6 +87,8 @@ def link(
     write_table(result, output)
     if pairs:
         write_table(link_pairs(result), pairs)
+    if earlier is not None:
+        linking.write_changes(earlier, result, output)
     if save_model:
         with atomic(save_model) as partial:
             partial.write_text(used.to_json(), encoding="utf-8")

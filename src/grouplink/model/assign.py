@@ -6,6 +6,7 @@ from grouplink.compiled import in_threads
 from grouplink.model.batch import batches, parts_of
 from grouplink.model.confidence import Doubts, doubts
 from grouplink.model.constraints import Constraints
+from grouplink.model.inertia import resume
 from grouplink.model.linkage import Linkage
 from grouplink.model.saved import Model
 from grouplink.model.scorer import make_scorer
@@ -26,6 +27,7 @@ def assign(
     hard_rule: TemporalRule | None = None,
     same: np.ndarray = NO_PAIRS,
     different: np.ndarray = NO_PAIRS,
+    earlier: np.ndarray | None = None,
     shard: tuple[int, int] = (0, 1),
 ) -> Linkage:
     """The likeliest clusters that keep the pairs in `same` together and those in `different` apart."""
@@ -41,7 +43,9 @@ def assign(
     def link(chosen: np.ndarray) -> None:
         batch, near, weights = make_scorer(records, task, model, chosen, parts)
         own = constraints and constraints.of(batch.records)
-        labels, clusters, rivals = climb(batch, weights, near, seed(batch, near, weights, own), own)
+        before = None if earlier is None else earlier[batch.records]
+        start = seed(batch, near, weights, own) if before is None else resume(before, batch.part, own)
+        labels, clusters, rivals = climb(batch, weights, near, start, own, before)
         smallest = np.append(np.full(len(labels), size), -1)
         np.minimum.at(smallest, labels, batch.records)
         all_labels[batch.records] = smallest[labels]

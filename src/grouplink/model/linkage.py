@@ -1,8 +1,9 @@
 """The result of linking, from which tables, flags, pages and explanations are made."""
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
+import pandas as pd
 
 from grouplink.model.batch import batches, parts_of
 from grouplink.model.confidence import Doubts
@@ -19,6 +20,14 @@ class Linkage:
     model: Model
     labels: np.ndarray  # per record, the position of its cluster's first member; -1 outside the shard
     doubts: Doubts  # each record's confidence, and its likeliest rival
+    _: KW_ONLY
+    decided: np.ndarray | None = None  # the kinds of decision that name each record, if any were given
+    kept_ids: pd.Index | None = None  # each record's cluster id, if an earlier result was given
+
+    @property
+    def cluster_ids(self) -> pd.Index:
+        """For each record."""
+        return self.records.ids[self.labels] if self.kept_ids is None else self.kept_ids
 
     def scorer(self, members: np.ndarray) -> Scorer:
         """The model's terms for some records, with the frequencies that the search had."""

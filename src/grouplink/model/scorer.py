@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from grouplink.model.batch import Batch, make_batch, parts_of
 from grouplink.model.levels import LEVELS
@@ -27,13 +26,24 @@ class Scorer(NamedTuple):
     near: Neighbours
     weights: Weights
 
+    @property
+    def names(self) -> list[str]:
+        """Of the terms, and then of the attributes."""
+        return [*TERMS, *(f"{name} (column)" if name in TERMS else name for name in self.batch.spans)]
+
     def terms(self, members: np.ndarray) -> dict[str, float]:
         """The score of up to WIDTH records as one cluster, by term and attribute, in natural logs."""
-        table = self._compared(members)
-        score(self.batch.register, self.weights, table, 2 ** len(members) - 1)
-        totals = np.log(table.terms[: len(members)]).sum(0).tolist()
-        names = [*TERMS, *(f"{name} (column)" if name in TERMS else name for name in self.batch.spans)]
-        return dict(zip(names, totals, strict=True))
+        return dict(zip(self.names, self.terms_of([frozenset(members.tolist())])[0].tolist(), strict=True))
+
+    def terms_of(self, clusters: list[frozenset[int]]) -> np.ndarray:
+        """A row of such terms for each of some clusters, which have up to WIDTH records among them."""
+        members = np.array(list(frozenset().union(*clusters)))
+        table, terms = self._compared(members), []
+        bit = {record: 1 << k for k, record in enumerate(self.batch.records[table.members[: len(members)]])}
+        for cluster in clusters:
+            score(self.batch.register, self.weights, table, sum(bit[record] for record in cluster))
+            terms.append(np.log(table.terms[: len(cluster)]).sum(0))
+        return np.array(terms)
 
     def comparisons(self, a: int, b: int) -> dict[str, Comparison]:
         table = self._compared(np.array([a, b]))
@@ -43,7 +53,7 @@ class Scorer(NamedTuple):
         }
 
     def _compared(self, members: np.ndarray) -> Table:
-        places = np.flatnonzero(pd.Index(self.batch.records).isin(members))
+        places = np.flatnonzero(np.isin(self.batch.records, members))
         if not len(members) == len(places) <= WIDTH:
             raise ValueError(f"give up to {WIDTH} different records of this batch")
         table = empty_table(len(self.batch.spans))

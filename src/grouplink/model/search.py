@@ -6,6 +6,7 @@ from grouplink.compiled import bare_kernel
 from grouplink.model.batch import Batch
 from grouplink.model.calendar import UNDATED
 from grouplink.model.constraints import Constraints
+from grouplink.model.inertia import after_tolls
 from grouplink.model.moves import Clusters, Moves, clusters_of, joined, outcomes, propose
 from grouplink.model.neighbours import Neighbours
 from grouplink.model.score import Weights
@@ -92,11 +93,16 @@ def climb(
     near: Neighbours,
     labels: np.ndarray,
     constraints: Constraints | None = None,
+    earlier: np.ndarray | None = None,
 ) -> tuple[np.ndarray, Clusters, Moves]:
-    """Improve until no move gains. The moves that are left are the result's nearest rivals."""
+    """Improve until no move gains. The moves that are left are the result's nearest rivals.
+
+    A move that departs from the `earlier` labels must gain enough to pay a toll.
+    """
     clusters, moves = moves_around(batch, weights, near, labels, np.ones(len(labels), bool), constraints)
     for _ in range(_MOST_ROUNDS):
-        labels, changed = improve(labels, clusters, moves)
+        net = moves if earlier is None else after_tolls(moves, clusters, labels, earlier)
+        labels, changed = improve(labels, clusters, net)
         if not changed.any():
             break
         clusters, fresh = moves_around(batch, weights, near, labels, changed, constraints)

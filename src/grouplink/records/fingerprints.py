@@ -52,7 +52,7 @@ def check_order(records: pd.DataFrame, result: pd.DataFrame) -> bool:
     numbers = pd.Index(np.arange(1, len(records) + 1).astype(str))
     linked = result[header].set_axis(result[ids].array)
     expected = linked[~linked.index.duplicated()].reindex(numbers).fillna("").to_numpy(object)
-    for found in _readings(records):
+    for found in readings(records):
         if found.isin(linked).mean() > 0.5:
             wrong = found.to_numpy(object) != expected
             # A corrected row matches no other. One that has moved matches a place that has lost its own.
@@ -65,7 +65,7 @@ def check_order(records: pd.DataFrame, result: pd.DataFrame) -> bool:
     return False
 
 
-def _readings(frame: pd.DataFrame) -> Iterator[pd.Series]:
+def readings(frame: pd.DataFrame) -> Iterator[pd.Series]:
     """The fingerprints of the table, of the table without any one column, and without its last columns."""
     hashes = _hashes(frame)
     whole = sum(hashes, np.zeros(len(frame), np.uint64))

@@ -23,21 +23,24 @@ def result_table(linkage: Linkage) -> pd.DataFrame:
     by_row = np.empty_like(records.rows)
     by_row[records.rows] = np.arange(len(records))
     confidence, alternative, its_confidence, alternatives = (field[by_row] for field in linkage.doubts)
-    ids = records.ids.array
+    ids, cluster_ids = records.ids.array, linkage.cluster_ids.array
     texts, which = [""], np.zeros(len(records), int)
     for flag, marked in linkage.task.flags(linkage).items():
         which += marked * len(texts)
         texts += [f"{text};{flag}".lstrip(";") for text in texts]
     values = (
         ids.take(by_row),
-        ids.take(linkage.labels[by_row]),
+        cluster_ids.take(by_row),
         confidence.round(4),
-        ids.take(alternative, allow_fill=True),
+        cluster_ids.take(alternative, allow_fill=True),
         np.where(alternative < 0, np.nan, its_confidence.round(4)),
         alternatives,
         pd.array(texts, ids.dtype).take(which[by_row]),
     )
-    return pd.DataFrame(dict(zip(("record_id", "cluster_id", *roles.LINK_OUTPUTS), values, strict=True)))
+    table = pd.DataFrame(dict(zip(("record_id", "cluster_id", *roles.LINK_OUTPUTS), values, strict=True)))
+    if linkage.decided is not None:
+        table["decided"] = pd.array(linkage.decided[by_row], ids.dtype)
+    return table
 
 
 def beside(result: pd.DataFrame, records: pd.DataFrame) -> pd.DataFrame:

@@ -1,95 +1,170 @@
-"""The review page: families with their records, the most doubtful first."""
+"""The page on which a person reads, corrects and audits a linkage. Its scripts are in review_page/."""
 
+import hashlib
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
 import numpy as np
 import pandas as pd
 
-from grouplink.records import roles
-from grouplink.records.temporal import Gaps, TemporalRule, can_be_siblings, temporal_rule
+from grouplink.files.text import header_key
+from grouplink.records.temporal import Gaps
 from grouplink.records.types import FIRST_DAY, MISSING, Dates, Records
 
 MOST_RECORDS = 30_000
+MOST_AUDITED_RECORDS = 200_000  # An auditor searches them all for missed members.
 LARGEST_DRAWING = 16
+_PERSONS = (("mother_first", "mother_last"), ("father_first", "father_last"), ("child_first", "father_last"))
+_NAME_PART = re.compile("(first|last|sur|given|fore|middle|family)?names?|first|last|nombres?|apellidos?")
+
+
+class Words(NamedTuple):
+    noun: str
+    nouns: str
+    flags: Mapping[str, tuple[str, str]]  # each flag's name on the page, and its meaning
 
 
 @dataclass(frozen=True)
-class Linkage:
-    """What is under review, with every array and table by record position."""
+class Reviewed:
+    """A clustering beside its records, with every array and table by record position."""
 
     records: Records  # its columns are the ones in which differences are marked
     table: pd.DataFrame  # the user's text, with the headers to show first leading
     leading: int  # how many headers lead
-    sources: dict[str, tuple[str, ...]]  # the headers behind each of the records' columns
+    sources: dict[str, tuple[str, ...]]  # the headers behind each role or column
+    fingerprints: np.ndarray
+    numbered: bool  # whether row numbers are the only ids
     born: Dates | None  # None where the records are not births
     gaps: Gaps
-    labels: pd.Series
-    notes: pd.DataFrame  # those of roles.LINK_OUTPUTS that the clustering has
-    truth: np.ndarray | None = None
+    words: Words
+    title: str
+    cluster_ids: pd.Index
+    labels: np.ndarray  # positions in cluster_ids
+    notes: pd.DataFrame  # the other columns of `link` that the clustering has
+
+    def note(self, name: str) -> pd.Series:
+        return self.notes[name] if name in self.notes else pd.Series("", self.notes.index)
+
+    def numbers(self, name: str) -> np.ndarray:
+        text = self.note(name).str.replace(",", ".")
+        return pd.to_numeric(text, "coerce").to_numpy(float, na_value=np.nan)
+
+    @property
+    def alternatives(self) -> np.ndarray:
+        """Each record's likeliest other cluster, or -1."""
+        return self.cluster_ids.get_indexer(self.note("alternative_cluster_id"))
 
 
-def review_page(linkage: Linkage, title: str, most_records: int = MOST_RECORDS) -> str:
-    rule = temporal_rule(len(linkage.records), linkage.born)
-    family, names = pd.factorize(linkage.labels, sort=True)
-    sizes = np.bincount(family)
-    usual = {name: _usual_records(family, column.codes) for name, column in linkage.records.columns.items()}
-    differs, agreement = _differences(linkage.records, family, usual)
-    confidence = pd.to_numeric(
-        linkage.notes.get("confidence", pd.Series(np.nan, range(len(family)))), "coerce"
-    )
-    confidence = confidence.to_numpy(float, na_value=np.nan)
-    lowest = pd.Series(confidence).groupby(family).min().to_numpy()
-    agreement = pd.Series(agreement).groupby(family).min().to_numpy()
-    ranked = np.lexsort((-sizes, agreement, lowest))
+def review_page(
+    reviewed: Reviewed,
+    truth: np.ndarray | None = None,
+    reasons: Mapping[int, list[dict[str, Any]]] | None = None,
+    decisions: Sequence[Sequence[str]] = (),
+) -> str:
+    """Each cluster with its records, the most doubtful first."""
+    labels = reviewed.labels
+    lowest = pd.Series(reviewed.numbers("confidence")).groupby(labels).min()
+    agreement = _lowest_agreement(reviewed.records, labels)
+    listed = _first_records(reviewed, np.lexsort((-np.bincount(labels), agreement, lowest)), MOST_RECORDS)
+    related = reviewed.alternatives[listed]
+    if truth is not None:
+        related = np.append(related, labels[np.isin(truth, truth[listed]) & (truth >= 0)])
+    # Clusters that the listed ones point to come along, so that they can be compared.
+    related = np.setdiff1d(related[related >= 0], labels[listed])
+    shown = np.append(listed, _first_records(reviewed, related, MOST_RECORDS))
+    data = _data(reviewed, shown, decisions)
+    data["families"]["agreement"] = _rounded(agreement[pd.unique(labels[shown])])
+    data["listed"] = len(np.unique(labels[listed]))
+    data["truth"] = None if truth is None else _truth(truth, labels, shown)
+    data["reasons"] = {k: reasons[r] for k, r in enumerate(shown.tolist()) if reasons and r in reasons}
+    data["decisions"] = decisions
+    return _render(reviewed, data, held=len(listed))
 
-    order = np.lexsort((rule.latest, np.argsort(ranked)[family]))
-    listed = order[:most_records]
-    if len(order) > most_records and sizes[family[order[most_records]]] < most_records:
-        listed = listed[family[listed] != family[order[most_records]]]
-    alternative = names.get_indexer(linkage.notes.get("alternative_cluster_id", [None] * len(family)))
-    related = alternative[listed]
-    if linkage.truth is not None:
-        related = np.append(
-            related, family[np.isin(linkage.truth, linkage.truth[listed]) & (linkage.truth >= 0)]
-        )
-    # Families that the listed ones point to come along, so that they can be compared.
-    rest = order[len(listed) :]
-    shown = np.append(listed, rest[np.isin(family[rest], related)][:most_records])
-    place, included = pd.factorize(family[shown])
 
-    data = {
-        "noun": "family" if set(roles.NAMES) & set(linkage.sources) else "cluster",
-        "totals": {"records": len(family), "families": len(sizes)},
-        "listed": int(place[len(listed) - 1]) + 1,
-        "leading": linkage.leading,
+def audit_page(reviewed: Reviewed, missed: Mapping[int, np.ndarray], options: str) -> str:
+    """The cluster of each sampled record, with the records that it is likeliest to have missed."""
+    wanted = reviewed.labels[np.concatenate([list(missed), *missed.values()])]
+    clusters = pd.unique(np.append(wanted, np.arange(len(reviewed.cluster_ids))))
+    shown = _first_records(reviewed, clusters, MOST_AUDITED_RECORDS)
+    place = pd.Index(shown).get_indexer
+    data = _data(reviewed, shown, [list(missed), reviewed.labels.tolist()])
+    data["records"]["confidence"] = [None] * len(shown)  # It would sway the auditor.
+    data["records"]["alternative_id"] = [""] * len(shown)
+    near = {int(place([r])[0]): [k for k in place(others).tolist() if k >= 0] for r, others in missed.items()}
+    data["audit"] = {"sample": [k for k in near if k >= 0], "missed": near, "options": options}
+    return _render(reviewed, data, held=len(shown))
+
+
+def _first_records(reviewed: Reviewed, clusters: np.ndarray, most: int) -> np.ndarray:
+    """The records of some clusters, in that order and then by date. Only a cluster above the limit is cut."""
+    labels, born = reviewed.labels, reviewed.born
+    rank = pd.Index(clusters).get_indexer(labels)
+    middle = np.zeros(len(labels))
+    if born:
+        middle = np.where(born.earliest == FIRST_DAY, np.inf, born.earliest + born.latest)
+    order = np.lexsort((middle, rank))[np.count_nonzero(rank < 0) :]
+    if len(order) > most and np.count_nonzero(labels == labels[order[most]]) < most:
+        return order[:most][labels[order[:most]] != labels[order[most]]]
+    return order[:most]
+
+
+def _data(reviewed: Reviewed, shown: np.ndarray, occasion: object) -> dict[str, Any]:
+    """What every page needs. A browser keeps one piece of work for the same records and `occasion`."""
+    ids, born = reviewed.records.ids, reviewed.born
+    place, included = pd.factorize(reviewed.labels[shown])
+    days = zip(born.earliest[shown].tolist(), born.latest[shown].tolist(), strict=True) if born else None
+    content = repr([ids.tolist(), reviewed.fingerprints.tolist(), occasion])
+    return {
+        **reviewed.words._asdict(),
+        "key": hashlib.sha256(content.encode()).hexdigest(),
+        "totals": {"records": len(ids), "families": len(reviewed.cluster_ids)},
+        "numbered": reviewed.numbered,
+        "leading": reviewed.leading,
+        "gaps": reviewed.gaps or (),
         "families": {
-            "id": names[included].tolist(),
-            "size": sizes[included].tolist(),
-            "confidence": _rounded(lowest[included]),
-            "agreement": _rounded(agreement[included]),
+            "id": reviewed.cluster_ids[included].tolist(),
+            "size": np.bincount(reviewed.labels)[included].tolist(),
         },
         "records": {
-            "id": linkage.records.ids[shown].tolist(),
+            "id": ids[shown].tolist(),
+            "fingerprint": reviewed.fingerprints[shown].tolist(),
             "family": place.tolist(),
-            "born": _intervals(rule, shown),
-            "clash": _clashes(temporal_rule(len(family), linkage.born, linkage.gaps), shown, place),
-            "confidence": _rounded(confidence[shown]),
-            "alternative": pd.Index(included).get_indexer(alternative[shown]).tolist(),
+            "born": [None if day[0] == FIRST_DAY else day for day in days] if days else [],
+            "alternative": pd.Index(included).get_indexer(reviewed.alternatives[shown]).tolist(),
+            "alternative_id": reviewed.note("alternative_cluster_id").iloc[shown].tolist(),
+            **{name: reviewed.note(name).iloc[shown].tolist() for name in ("flags", "decided")},
             **{
-                name: linkage.notes[name].iloc[shown].tolist()
-                for name in linkage.notes
-                if name != "confidence"
+                name: _rounded(reviewed.numbers(name)[shown])
+                for name in ("confidence", "alternative_confidence", "alternatives")
             },
         },
-        "columns": [_column(linkage, header, shown, differs, usual) for header in linkage.table],
-        "truth": None if linkage.truth is None else _truth(linkage.truth, family, shown),
+        "columns": [_column(reviewed, header, shown) for header in reviewed.table],
+        "people": _people(list(reviewed.table), reviewed.sources),
+        "reasons": {},
+        "decisions": [],
     }
-    environment = jinja2.Environment(loader=jinja2.FileSystemLoader(Path(__file__).parent), autoescape=True)
+
+
+def _render(reviewed: Reviewed, data: dict[str, Any], held: int) -> str:
+    loader = jinja2.FileSystemLoader(Path(__file__).with_name("review_page"))
+    environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "ensure_ascii": False}
-    return environment.get_template("review.html").render(title=title, data=data)
+    return environment.get_template("page.html").render(title=reviewed.title, data=data, held=held)
+
+
+def _lowest_agreement(records: Records, labels: np.ndarray) -> np.ndarray:
+    """For each cluster, the least share of a record's values that are the cluster's commonest."""
+    agree, present = np.zeros(len(labels)), np.zeros(len(labels))
+    for column in records.columns.values():
+        present += column.codes != MISSING
+        agree += (column.codes != MISSING) & (
+            column.codes == column.codes[_usual_records(labels, column.codes)]
+        )
+    return pd.Series(np.where(present, agree / np.maximum(present, 1), 1)).groupby(labels).min().to_numpy()
 
 
 def _usual_records(family: np.ndarray, codes: np.ndarray) -> np.ndarray:
@@ -104,48 +179,25 @@ def _usual_records(family: np.ndarray, codes: np.ndarray) -> np.ndarray:
     return np.where(usual[family] < 0, np.arange(len(family)), usual[family])
 
 
-def _differences(
-    records: Records, family: np.ndarray, usual: dict[str, np.ndarray]
-) -> tuple[dict[str, np.ndarray], np.ndarray]:
-    """Which values differ from their family's usual one, and the share of each record's that do not."""
-    differs, wrong, present = {}, np.zeros(len(family)), np.zeros(len(family))
-    for name, column in records.columns.items():
-        differs[name] = (column.codes != MISSING) & (column.codes != column.codes[usual[name]])
-        wrong += differs[name]
-        present += column.codes != MISSING
-    return differs, 1 - wrong / np.maximum(present, 1)
+def _column(reviewed: Reviewed, header: str, shown: np.ndarray) -> dict[str, Any]:
+    """A column's distinct texts and each record's index into them. Equal keys are one value to `link`."""
+    codes, texts = pd.factorize(reviewed.table[header].iloc[shown])
+    column = {"header": header, "texts": texts.tolist(), "codes": codes.tolist()}
+    compared = reviewed.records.columns
+    if parts := [compared[name].codes[shown] for name in compared if header in reviewed.sources[name]]:
+        keys = pd.MultiIndex.from_arrays(parts).factorize()[0]
+        column["keys"] = np.where(np.max(parts, axis=0) == MISSING, MISSING, keys).tolist()
+    return column
 
 
-def _column(
-    linkage: Linkage,
-    header: str,
-    shown: np.ndarray,
-    differs: dict[str, np.ndarray],
-    usual: dict[str, np.ndarray],
-) -> dict[str, Any]:
-    """A column's distinct texts, each record's index into them, and the usual text of those that differ."""
-    values = linkage.table[header]
-    codes, texts = pd.factorize(values.iloc[shown])
-    marks: dict[int, str] = {}
-    for name in (name for name in differs if header in linkage.sources[name]):
-        marked = np.flatnonzero(differs[name][shown])
-        marks |= zip(marked.tolist(), values.iloc[usual[name][shown[marked]]].tolist(), strict=True)
-    return {"header": header, "texts": texts.tolist(), "codes": codes.tolist(), "usual": marks}
-
-
-def _intervals(rule: TemporalRule, shown: np.ndarray) -> list[tuple[int, int] | None]:
-    days = zip(rule.earliest[shown].tolist(), rule.latest[shown].tolist(), strict=True)
-    return [None if first == FIRST_DAY else (first, last) for first, last in days]
-
-
-def _clashes(rule: TemporalRule, shown: np.ndarray, place: np.ndarray) -> dict[str, list[int]]:
-    """The records that cannot be siblings of the one before them, and of the eldest."""
-    eldest = shown[np.searchsorted(place, place)]
-    later = np.flatnonzero((eldest != shown) & (rule.earliest[shown] != FIRST_DAY)).tolist()
-    return {
-        name: [k for k in later if not can_be_siblings(rule, others[k], shown[k])]
-        for name, others in (("previous", np.roll(shown, 1)), ("eldest", eldest))
-    }
+def _people(headers: list[str], sources: dict[str, tuple[str, ...]]) -> list[list[int]]:
+    """The sets of columns that may hold one person's name, which a search prefers to scattered words."""
+    by_subject: dict[str, list[str]] = {}
+    for header in headers:
+        by_subject.setdefault(_NAME_PART.sub("", header_key(header)), []).append(header)
+    by_role = [[header for role in roles for header in sources.get(role, ())] for roles in _PERSONS]
+    people = {tuple(sorted(map(headers.index, set(person)))) for person in (*by_role, *by_subject.values())}
+    return [list(person) for person in sorted(people) if person]
 
 
 def _truth(truth: np.ndarray, family: np.ndarray, shown: np.ndarray) -> dict[str, Any]:

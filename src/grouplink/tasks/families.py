@@ -34,9 +34,9 @@ class Families(Task):
     noun: ClassVar = "family"
     nouns: ClassVar = "families"
     FLAGS: ClassVar = {
-        "dates": Flag("Dates", "two births break the temporal rule"),
+        "dates": Flag("Dates conflict", "two births break the temporal rule"),
         "mother_only": Flag(
-            "Mother only", "no birth names a father, so the family rests on the mother's name"
+            "Mother's name only", "no birth names a father, so the family rests on the mother's name"
         ),
     }
 

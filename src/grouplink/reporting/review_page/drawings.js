@@ -1,20 +1,5 @@
 // Timelines and cluster drawings. A "look" is a record's number and colour within one card.
 
-const YEAR = 365.2425;
-
-// Children are appended as nodes or as text, never as markup, so a record's values stay text.
-function fill(node, attributes, children) {
-  for (const [name, value] of Object.entries(attributes)) {
-    if (name === "onclick") node.onclick = value;
-    else if (value) node.setAttribute(name, value);
-  }
-  node.append(...children.flat(3).filter(Boolean));
-  return node;
-}
-const html = (tag, attributes = {}, ...children) => fill(document.createElement(tag), attributes, children);
-const svg = (tag, attributes = {}, ...children) =>
-  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
-
 function dot(x, y, look) {
   return svg("g", { class: "node" },
     svg("title", {}, look.id),
@@ -50,11 +35,12 @@ function timeline(births, width) {
     parts.push(svg("rect", { x: left, y: y - 3, width: right - left + 0.1, height: 6, fill: look.colour, opacity: 0.4 }));
     parts.push(dot(middle, y, look));
   }
-  return svg("svg", { class: "timeline", width, height: axis + 20, role: "img", "aria-label": "Timeline" }, parts);
+  return svg("svg", { class: "timeline", viewBox: `0 0 ${width} ${axis + 20}`, role: "img", "aria-label": "Timeline" }, parts);
 }
 
 // One cluster of `size` records, of which `members` are at hand. Every pair in a cluster is a link.
-function clusterDrawing(members, size, { layouts, family }, look, own) {
+function clusterDrawing(members, size, look, own) {
+  const { layouts, family, category } = truth;
   const drawn = members.slice(0, layouts.length - 1);
   const radius = drawn.length < 2 ? 0 : 14 + 4 * drawn.length;
   const hidden = size - drawn.length;
@@ -62,7 +48,7 @@ function clusterDrawing(members, size, { layouts, family }, look, own) {
   const points = layouts[drawn.length].map((point) => point.map((value) => centre - value * radius));
   const links = drawn.flatMap((a, i) => drawn.slice(0, i).map((b, j) => svg("line", {
     x1: points[i][0], y1: points[i][1], x2: points[j][0], y2: points[j][1],
-    class: family[a] === family[b] ? "right" : "wrong",
+    class: category[a] < 0 || category[b] < 0 ? "unknown" : family[a] === family[b] ? "right" : "wrong",
   })));
   return svg("svg", { width: 2 * centre + 4, height: 2 * centre + (hidden ? 18 : 4), class: own && "own" },
     links,

@@ -1,0 +1,59 @@
+"""Why two records are, or are not, in one cluster."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from grouplink.api.link import find_linkage
+from grouplink.api.several import Tables
+from grouplink.errors import InputError
+from grouplink.model.explain import Explainer, explainer_for
+from grouplink.model.linkage import Linkage
+from grouplink.records.sources import JOINT, qualify
+from grouplink.reporting.explanation import Explanation, explanation
+
+
+def explain(records: Tables, first: object, second: object, **options: Any) -> Explanation:
+    """Link the records as `link` does with the same options, and say why two of them are together or apart.
+
+    Print the result, or read its `terms`, `total`, `verdict` and `rival`.
+
+    Args:
+        first, second: Two ids; row numbers, from 1, in a table without ids; source:id for several tables.
+    """
+    if str(first) == str(second):
+        raise InputError(f"give two different records, not {str(first)!r} twice")
+    linkage = find_linkage(records, **options)
+    a, b = _positions(linkage.records.ids, pd.Series([str(first), str(second)]))
+    scorer = linkage.scorer(np.flatnonzero(np.isin(linkage.labels, linkage.labels[[a, b]])))
+    explainer = explainer_for(linkage.records, scorer, linkage.labels, linkage.doubts.alternative)
+    cause = _cause(linkage, a, b, explainer, options)
+    return explanation(explainer, a, b, linkage.cluster_ids, linkage.task.noun, cause)
+
+
+def _positions(ids: pd.Index, names: pd.Series) -> list[int]:
+    positions = ids.get_indexer(qualify(names, ids) if JOINT in ids[0] else names)
+    if (positions < 0).any():
+        raise InputError(
+            f"no record has the id {names[positions < 0].iloc[0]!r}: an id looks like {ids[0]!r}"
+        )
+    return positions.tolist()
+
+
+def _cause(linkage: Linkage, a: int, b: int, explainer: Explainer, options: dict[str, Any]) -> str:
+    """What may hold the two as they are, other than the evidence."""
+    together, within = linkage.labels[a] == linkage.labels[b], linkage.task.within
+    verdict = "same" if together else "different"
+    if linkage.decided is not None and all(
+        any(verdict in mark for mark in linkage.decided[[r] if together else explainer.members(r)])
+        for r in (a, b)
+    ):
+        return f"a person's decisions bear on {'both' if together else 'both ' + linkage.task.nouns}"
+    if within and not together:
+        first, second = linkage.records.columns[within].codes[[a, b]]
+        if first != second or first < 0:
+            return f"records are linked only within one {within}"
+    return (
+        "an earlier result holds unless the evidence is clear" if options.get("previous") is not None else ""
+    )

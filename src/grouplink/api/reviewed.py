@@ -1,0 +1,126 @@
+"""Reading a clustering beside its records, for the commands that review and audit it."""
+
+import logging
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from grouplink.api.link import content_of
+from grouplink.api.settings import schema_and_gaps
+from grouplink.api.several import Tables, stacked
+from grouplink.errors import InputError
+from grouplink.files.text import as_text, find_column, source_of
+from grouplink.records import roles
+from grouplink.records.fingerprints import fingerprints
+from grouplink.records.memberships import membership, with_ids_of
+from grouplink.records.prepare import attributes, record_ids
+from grouplink.records.results import lists_mentions, with_whole_ids
+from grouplink.records.stack import Stack
+from grouplink.records.types import FIRST_DAY, Records
+from grouplink.reporting.review import Reviewed, Words
+from grouplink.tasks.resolve import resolve
+from grouplink.tasks.several.task import SeveralFiles
+
+log = logging.getLogger(__name__)
+
+_NOT_OF_A_MENTION = ["register", "role", "cluster_id", "confidence"]
+_PERSONS = Words("person", "persons", {})
+_FEWEST_REPEATS = 10  # Fewer could be a few twins.
+
+
+class Reading:
+    """The records as one table of text, against which other tables' ids are read."""
+
+    def __init__(
+        self, records: Tables, clusters: pd.DataFrame, clustering: str | None = None, **options: Any
+    ) -> None:
+        """`options` are those of `link` that say how to read the records, and which columns to compare."""
+        self.tables = tables = stacked(records, **options)
+        self.several = isinstance(tables, Stack)
+        self.mentions = not self.several and lists_mentions(tables)
+        self.schema, gaps = schema_and_gaps(
+            options.get("config"), None if self.several else options.get("columns")
+        )
+        choices: dict[str, Any] = {name: options.get(name) for name in ("compare", "within", "model")}
+        duplicates = options.get("duplicates") or self.mentions
+        if isinstance(tables, Stack):
+            self.frame, self.schema = tables.register if tables.births else tables.table, tables.schema
+            if not tables.births:
+                duplicates, choices = True, {"compare": [*tables.shared]}
+        elif self.mentions:
+            self.frame = with_whole_ids(tables).drop(columns=_NOT_OF_A_MENTION, errors="ignore")
+        else:
+            self.frame = as_text(tables)
+            if "record_id" not in self.schema.columns:
+                self.frame = with_ids_of(self.frame, as_text(clusters))
+
+        table = self.with_ids(clusters)
+        listed = membership(table, truth=False, column=clustering)
+        prepared, task = resolve(self.frame, self.schema, gaps=gaps, as_duplicates=duplicates, **choices)
+        rows = listed.index.get_indexer(prepared.ids)
+        _refuse(prepared.ids[rows < 0], f"of {source_of(self.frame)} missing from {source_of(table)}")
+        _refuse(listed.index.delete(rows), f"of {source_of(table)} missing from {source_of(self.frame)}")
+        _refuse(listed.index[listed.isna()], f"without a cluster in {source_of(table)}")
+        if task.spaced and not options.get("model") and _are_repeats(prepared, pd.factorize(listed)[0][rows]):
+            log.info("The records of a cluster mostly have one birth date, so they are shown as duplicates.")
+            prepared, task = resolve(self.frame, self.schema, as_duplicates=True, **choices)
+            rows = listed.index.get_indexer(prepared.ids)
+        self.duplicates = task.name == "duplicates"
+
+        sources = attributes(self.frame, self.schema)
+        first = (
+            [*task.meanings]
+            if self.duplicates
+            else ["birth_date", "baptism_date", "child_first", *task.meanings]
+        )
+        leading = dict.fromkeys(header for name in first for header in sources.get(name, ()))
+        headers = [*(leading | dict.fromkeys(header for own in sources.values() for header in own))]
+        labels, cluster_ids = pd.factorize(listed.iloc[rows], sort=True)
+        job = SeveralFiles if self.several and self.duplicates else type(task)
+        self.content = content_of(prepared, tables if self.several else self.frame, **options)
+        self.reviewed = Reviewed(
+            records=prepared,
+            table=self.frame[headers].iloc[prepared.rows],
+            leading=len(leading),
+            sources=sources,
+            fingerprints=fingerprints(self.content.table).to_numpy(object)[prepared.rows],
+            numbered=self.content.numbered,
+            born=prepared.born,
+            gaps=gaps,
+            words=_PERSONS if self.mentions else Words(job.noun, job.nouns, task.FLAGS),
+            title=", ".join(tables.frames)
+            if self.several
+            else Path(self.frame.attrs.get("source", "the records")).name,
+            cluster_ids=cluster_ids,
+            labels=labels,
+            notes=table[[name for name in (*roles.LINK_OUTPUTS, "decided") if name in table]].iloc[rows],
+        )
+
+    def with_ids(self, table: pd.DataFrame) -> pd.DataFrame:
+        """A clustering or a truth. One that keeps the records' own headers has their roles too."""
+        if self.several or self.mentions:
+            return with_whole_ids(table)
+        table, found = as_text(table), roles.named_roles(self.frame, self.schema.columns)
+        if not find_column(table, "record_id") and set(self.frame.columns) <= set(table.columns):
+            table = table.assign(record_id=record_ids(table, self.schema).array)
+        renamed = {found[role]: role for role in ("record_id", "family_id") if role in found}
+        return table.rename(
+            columns={header: role for header, role in renamed.items() if not find_column(table, role)}
+        )
+
+
+def _are_repeats(records: Records, labels: np.ndarray) -> bool:
+    """Whether clusters of births hold repeated entries rather than siblings."""
+    if records.born is None:
+        return False
+    dated = pd.DataFrame({"label": labels, "day": records.born.latest})[records.born.earliest != FIRST_DAY]
+    repeats = dated.duplicated().sum()
+    return repeats >= max(_FEWEST_REPEATS, dated.duplicated("label").sum() / 2)
+
+
+def _refuse(ids: pd.Index, fault: str) -> None:
+    if len(ids):
+        examples = ", ".join(map(repr, np.asarray(ids[:5])))
+        raise InputError(f"{len(ids):,} record(s) {fault}, such as {examples}: give every record one cluster")

@@ -1,0 +1,46 @@
+"""What a linkage takes over from earlier ones: a person's decisions, and a result's ids."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from grouplink.files.text import as_text
+from grouplink.model.decisions import Content, marks, read_decisions
+from grouplink.model.linkage import Linkage
+from grouplink.model.previous import Earlier, check_resemblance, kept_ids, read_earlier
+from grouplink.records.fingerprints import fingerprints
+
+
+class EarlierWork(NamedTuple):
+    decisions: tuple[np.ndarray, np.ndarray] | None  # the pairs that are the same, and those that differ
+    earlier: Earlier | None
+
+    @property
+    def constraints(self) -> dict[str, Any]:
+        """The decisions, as arguments for a search."""
+        return dict(zip(("same", "different"), self.decisions, strict=True)) if self.decisions else {}
+
+    def marked(self, linkage: Linkage) -> Linkage:
+        """The linkage with the records that were decided, and with the earlier ids."""
+        if self.decisions:
+            linkage = replace(linkage, decided=marks(len(linkage.labels), *self.decisions))
+        if self.earlier:
+            check_resemblance(self.earlier, linkage.labels)
+            linkage = replace(linkage, kept_ids=kept_ids(self.earlier, linkage.labels, linkage.records.ids))
+        return linkage
+
+
+NO_WORK = EarlierWork(None, None)
+
+
+def read_earlier_work(
+    content: Content, decisions: pd.DataFrame | None, previous: pd.DataFrame | None
+) -> EarlierWork:
+    records = content.records
+    prints = fingerprints(content.table).iloc[records.rows] if content.numbered else None
+    return EarlierWork(
+        None if decisions is None else read_decisions(as_text(decisions), records.ids, content),
+        None if previous is None else read_earlier(previous, records.ids, prints),
+    )

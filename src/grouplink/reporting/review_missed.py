@@ -1,0 +1,53 @@
+"""The records that a cluster is likeliest to have missed.
+
+They are found by comparing with every record, and without the model, whose blind spots an audit must see.
+"""
+
+import numpy as np
+
+from grouplink.records.types import FIRST_DAY, MISSING, Column, Dates
+from grouplink.reporting.review import Reviewed
+
+_SHOWN = 5
+_UNLIKE = 0.6  # values less similar than this count against a record
+_DAYS_PER_POINT, _FREE_DAYS = 1000, 4000  # and so do births further apart than this
+
+
+def likeliest_missed(reviewed: Reviewed, sampled: np.ndarray) -> dict[int, np.ndarray]:
+    """For each sampled record, those outside its cluster that are most like it, and those that came close."""
+    labels, alternatives = reviewed.labels, reviewed.alternatives
+    chance = reviewed.numbers("alternative_confidence")
+    columns = [(column, _rarity(column)) for column in reviewed.records.columns.values()]
+    missed = {}
+    for record in sampled.tolist():
+        points = sum((_likeness(*column, record) for column in columns), -_distance(reviewed.born, record))
+        points = np.where(labels == labels[record], -np.inf, points)
+        best = np.flatnonzero(points >= np.sort(points)[-_SHOWN:][0])
+        best = best[np.argsort(-points[best], kind="stable")[:_SHOWN]]
+        close = np.flatnonzero((alternatives == labels[record]) & (chance >= 0.05))[:_SHOWN]
+        missed[record] = np.append(best[points[best] > -np.inf], np.setdiff1d(close, best))
+    return missed
+
+
+def _rarity(column: Column) -> np.ndarray:
+    counts = np.bincount(column.codes[column.codes != MISSING], minlength=len(column.values))
+    return np.log(max(counts.sum(), 1) / np.maximum(counts, 1))
+
+
+def _likeness(column: Column, rarity: np.ndarray, record: int) -> np.ndarray | float:
+    """Agreeing on a rare value counts most, a near miss less, and a blank nothing."""
+    from rapidfuzz.distance import Indel
+    from rapidfuzz.process import cdist
+
+    if (code := column.codes[record]) == MISSING:
+        return 0.0
+    similarity = cdist([column.values[code]], column.values, scorer=Indel.normalized_similarity)[0]
+    nearness = np.maximum(similarity - _UNLIKE, 0) / (1 - _UNLIKE)
+    return np.append(nearness * (np.minimum(rarity, rarity[code]) + 1) - 1, 0)[column.codes]
+
+
+def _distance(born: Dates | None, record: int) -> np.ndarray | float:
+    if born is None or born.earliest[record] == FIRST_DAY:
+        return 0.0
+    days = np.maximum(born.earliest - born.latest[record], born.earliest[record] - born.latest)
+    return np.maximum(days - _FREE_DAYS, 0) / _DAYS_PER_POINT
