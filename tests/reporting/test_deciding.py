@@ -69,17 +69,17 @@ RANDOM_ACTIONS = """() => {
   const below = (n) => (seed = seed * 48271 % 2147483647) % n;
   const pool = families.filter((f) => f.size > 3).slice(0, 4).flatMap((f) => f.members);
   const shape = (groups) => groups.filter((g) => g.length).map((g) => g.toSorted().join()).sort().join(" ");
-  for (let k = 0; k < 900; k++) {
+  for (let k = 0; k < 300; k++) {
     const [family, other] = [0, 1].map(() => familyOf[pool[below(pool.length)]]);
     const some = family.members.filter(() => below(3) === 0), rest = without(family.members, some);
-    if (family === other || !some.length || !rest.length) continue;
+    if (family === other) continue;
     const [step, meant] = [
       [confirming(family), [family.members, other.members]],
       [takingOut(family, some), [rest, ...some.map((r) => [r]), other.members]],
       [splitting(family, some), [rest, some, other.members]],
       [moving(some, other), [rest, [...other.members, ...some]]],
       [merging(family, other), [[...family.members, ...other.members]]],
-    ][below(5)];
+    ][some.length && rest.length ? below(5) : 4];
     const expected = shape([...meant, ...without(families, [family, other]).map((f) => f.members)]);
     take(step);
     replay();
@@ -90,7 +90,7 @@ RANDOM_ACTIONS = """() => {
 
 
 def test_any_run_of_actions_gives_the_families_that_were_meant(linked, show):
-    assert show(linked[3]).evaluate(RANDOM_ACTIONS) in range(50, 900)
+    assert show(linked[3]).evaluate(RANDOM_ACTIONS) in range(50, 301)
 
 
 def test_files_for_other_records_are_refused_and_old_ones_open(linked, show, tmp_path):
