@@ -68,7 +68,17 @@ def test_lines_above_the_header(read, above):
 
 @pytest.mark.parametrize(
     "below",
-    ["\n\n", ",,\n,,\n", "   \n", "Total,,4\n", "-----\n", "\nCopied in 1998,,\n", ",".join(ROWS[0]), "\x1a"],
+    [
+        "\n\n",
+        ",,\n,,\n",
+        "   \n",
+        "Total,,4\n",
+        "Total baptisms: 4,,\n",
+        "-----\n",
+        "\nCopied in 1998,,\n",
+        ",".join(ROWS[0]),
+        "\x1a",
+    ],
 )
 def test_lines_below_the_records(read, below):
     assert cells(read(saved() + below)) == ROWS

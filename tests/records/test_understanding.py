@@ -114,7 +114,9 @@ def test_patronymics_and_surnames_agree_between_brother_and_sister():
 
 def test_words_for_an_absent_parent():
     absent = ["Not entered", "Pater ignotus", "ignoto", "xxx", "0", '"no conocido"', "[père inconnu]", "N."]
-    assert decoded(pd.DataFrame({"father_first": absent}), ["father_first"]) == {"father_first": [""] * 8}
+    absent += ["base born", "Spurious", "reputed father unknown", "hijo natural"]
+    for header in ("father_first", "Father"):
+        assert decoded(pd.DataFrame({header: absent}), ["father_first"]) == {"father_first": [""] * 12}
     cells = pd.Series(["torn", "unknown", "0"])
     assert (encode(cells, ["built-in", "torn"]).values, encode(cells, ["torn"]).values) == (
         ["0"],
@@ -258,3 +260,32 @@ def test_real_registers_as_saved(data, name):
     assert table_kind(frame) == "births"
     assert all((column.codes >= 0).mean() > 0.89 for column in records.columns.values())
     assert (records.born.latest - records.born.earliest < 400).mean() > 0.95
+
+
+def test_parents_in_either_order():
+    frame = plain().replace("Eben", "Adam")
+    his, hers = (frame[f"{who}_first"] + " " + frame[f"{who}_last"] for who in ("father", "mother"))
+    turned = frame.index % 3 == 0
+    mixed = pd.DataFrame({"Parent 1": his.mask(turned, hers), "Parent 2": hers.mask(turned, his)})
+    assert decoded(mixed, NAMES) == decoded(frame, NAMES)
+
+
+def test_one_couple_with_a_shared_surname_among_other_forms():
+    cells = [
+        "Henry and Alice Oakes",
+        "son of Henry Oakes by Alice his wife",
+        "John Judd & Ann",
+        "Neil Ross ux Ann",
+    ]
+    assert decoded(pd.DataFrame({"Parents": cells}), ["father_last"])["father_last"][:2] == ["oakes"] * 2
+
+
+def test_an_adults_age_is_not_the_childs():
+    assert "birth_date" not in attributes(as_text(plain().assign(Age="31")))
+
+
+def test_a_second_header_in_other_words_is_refused():
+    frame = plain()
+    frame.loc[20] = ["Date", "Child's name", "Mother", "Maiden name", "Father", "Surname"]
+    with pytest.raises(InputError, match="row 21 is a second header"):
+        prepare(as_text(frame))

@@ -61,13 +61,18 @@ def init(records: pd.DataFrame, path: str | Path | None = None) -> str:
     ]
     if "record_id" not in found:
         lines.append("  # record_id: no column found, so row numbers serve as ids")
+    doubt = ""
+    try:
+        table_kind(frame, schema)
+    except InputError as error:
+        doubt = message(error, "config")
     if set(roles.NAMES) & set(prepared.columns):
         absent = [role for role in (*roles.NAMES, "address") if role not in prepared.columns]
         absent += ["birth_date"] * (prepared.born is None)
         lines += [f"  # {role}:{_check(role, 'no column found; name it if there is one')}" for role in absent]
         unused = [name for name in attributes(frame, schema) if name not in roles.ROLES]
         lines += _wrapped_comment("Columns without a role, which are kept but not compared:", unused)
-    else:
+    elif not doubt:
         log.warning("No parents' names found. If these are births, give their roles under `columns`.")
         lines += [
             "",
@@ -75,10 +80,8 @@ def init(records: pd.DataFrame, path: str | Path | None = None) -> str:
             "attribute_sets:",
             f"  all: {_yaml(filled)}",
         ]
-    try:
-        table_kind(frame, schema)
-    except InputError as error:
-        log.warning("Check the columns: %s", doubt := message(error, "config"))
+    if doubt:
+        log.warning("Check the columns: %s", doubt)
         lines += ["", *textwrap.wrap(f"CHECK: {doubt}", 110, initial_indent="# ", subsequent_indent="#   ")]
     if schema.date_order:
         doubt = "the dates do not show whether it is day_first or month_first"

@@ -22,7 +22,7 @@ from grouplink.model.task import Task
 from grouplink.records.fingerprints import fingerprints
 from grouplink.records.kind import understood
 from grouplink.records.prepare import attribute_name, attributes
-from grouplink.records.roles import FINGERPRINT, named_roles
+from grouplink.records.roles import FINGERPRINT, NAMING_PARENTS, named_roles
 from grouplink.records.stack import Stack
 from grouplink.records.temporal import TemporalRule
 from grouplink.records.types import Records
@@ -139,7 +139,13 @@ def find_model(
     compare = [compare] if isinstance(compare, str) else compare
     if config:
         within = within or config.within
-        compare = compare or [name for names in (config.attribute_sets or {}).values() for name in names]
+        listed = [name for names in (config.attribute_sets or {}).values() for name in names]
+        # Columns listed for a table without parents do not suit one whose parents have just been named.
+        renamed = {*NAMING_PARENTS} & {*(columns or {})} and not {*NAMING_PARENTS} & {
+            *config.columns,
+            *listed,
+        }
+        compare = compare or ([] if renamed else listed)
     comparators = config.comparators if config else {}
     if isinstance(tables, Stack) and not tables.births:
         found = several.several_files(tables, compare, within, comparators, one_per_file, model)

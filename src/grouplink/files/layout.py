@@ -10,7 +10,7 @@ HEAD_ROWS = 60
 _NOTE = re.compile(r"[#*]|[\w ]{3,20}: ")
 _DATE = re.compile(r"9[-/. ]+\w+[-/., ]+9|[a-z]+\.? 9,? 9")  # as a shape
 _TOTAL = re.compile(
-    r"(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt|razem|итого|всего):?", re.IGNORECASE
+    r"(grand |sub)?(totals?|totale|totaal|sum|summe|gesamt|razem|итого|всего)\b.{0,40}", re.IGNORECASE
 )
 
 
@@ -87,7 +87,9 @@ def footer_length(rows: list[Row], firsts: Row, adds_up: Callable[[int, int], bo
         label, *numbers = [column for column, cell in enumerate(rows[k]) if cell]
         if not is_total(rows[k][label]) or any(map(str.isalpha, "".join(rows[k][label + 1 :]))):
             return False
-        return coded or rows[k][label].endswith(":") or any(adds_up(k, column) for column in numbers)
+        return (
+            (coded and label == 0) or ":" in rows[k][label] or any(adds_up(k, column) for column in numbers)
+        )
 
     for k, row in enumerate(rows):
         if all(is_note(other) for other in rows[k + 1 :] if any(other)):

@@ -6,7 +6,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from grouplink.records import names
-from grouplink.records.couples import halves
+from grouplink.records.couples import halves, is_man_and_woman
 from grouplink.records.date_text import read_date
 from grouplink.records.text import is_missing
 
@@ -74,6 +74,11 @@ def holds_whole_names(values: pd.Series) -> bool:
 
 def holds_couples(values: pd.Series) -> bool:
     return share(values, lambda cell: all(halves(cell))) > 0.4
+
+
+def hold_a_man_and_a_woman(first: pd.Series, second: pd.Series) -> bool:
+    """Whether two columns name one of each in most rows, in either order."""
+    return share(first + " & " + second, is_man_and_woman) > 0.4
 
 
 def sex_of_names(values: pd.Series) -> str:

@@ -29,16 +29,17 @@ def split_couples(couples: Iterable[str], surname_apart: bool = False) -> dict[s
         first, second = halves(text, commas)
         parted[text] = in_order(*((first, second)[::step] if first and second else (first, second)))
     both = [parted[text] for text in sample if all(parted[text])]
-    if (
-        surname_apart
-        or have_surnames([his for his, _ in both])
-        or not have_surnames([hers for _, hers in both])
-    ):
+    if surname_apart:
         return parted
-    men, women = (split_names(pair[k] for pair in parted.values()) for k in (0, 1))
-    return {
-        text: (f"{his} {women[hers][1]}" if his and not men[his][1] else his, hers)
-        for text, (his, hers) in parted.items()
+    shared = have_surnames([hers for _, hers in both]) and not have_surnames([his for his, _ in both])
+    lacking = {
+        text: (his, hers) for text, (his, hers) in parted.items() if his and (shared or " " not in his)
+    }
+    men, women = (split_names(pair[k] for pair in lacking.values()) for k in (0, 1))
+    return parted | {
+        text: (f"{his} {women[hers][1]}".strip(), hers)
+        for text, (his, hers) in lacking.items()
+        if not men[his][1]
     }
 
 
@@ -60,9 +61,11 @@ def halves(couple: str, commas: bool = False) -> tuple[str, str]:
     return first.strip(" ,;:"), second.strip(" ,;:")
 
 
-def in_order(his: str, hers: str) -> tuple[str, str]:
-    """Two parents, exchanged if their forenames say that they stand the wrong way round."""
-    return (hers, his) if _sexes(his, hers) == "fm" or (not hers and sex_of(his) == "f") else (his, hers)
+def in_order(his: str, hers: str, any_order: bool = False) -> tuple[str, str]:
+    """Two parents, exchanged if their forenames say so. With `any_order`, one of the forenames is enough."""
+    first, second = sex_of(his), sex_of(hers)
+    signs = (first == "f") + (second == "m" or (first == "f" and not hers))
+    return (hers, his) if signs == 2 or (any_order and signs and first != second) else (his, hers)
 
 
 def is_man_and_woman(couple: str) -> bool:

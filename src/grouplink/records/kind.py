@@ -47,7 +47,11 @@ def table_kind(frame: pd.DataFrame, schema: Schema = DEFAULT_SCHEMA) -> Kind:
     guesses = _likely_parents(frame, unused)
     if event or not (reason := _why_a_register(frame, said, guesses)):
         return "other"
-    could = list(guesses.values()) or [h for h, m in unused.items() if _could_name(m, frame[h])]
+    could = [h for h, m in unused.items() if _could_name(m, frame[h])]
+    if len(guesses) > 1 or "parents" in guesses:
+        could = list(guesses.values())
+    elif not parents:  # One column of names could as well be the children's.
+        guesses = {}
     guesses = {role: header for role, header in parents.items() if role != "mother_last"} | guesses
     for parent in ("father", "mother"):
         if not any(role.startswith((parent, "parents")) for role in guesses):
@@ -207,7 +211,7 @@ def _columns(headers: Mapping[str, str]) -> Option:
 
 
 def _listed(frame: pd.DataFrame, headers: list[str]) -> str:
-    return " or ".join(f"{_short(header)!r} ({_example(frame[header])})" for header in headers[:4])
+    return " or ".join(f"{_short(header)!r} ({_example(frame[header])})" for header in headers[:6])
 
 
 def _example(values: pd.Series) -> str:

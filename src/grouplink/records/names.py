@@ -11,7 +11,7 @@ from grouplink.records.vocabulary import entries, words
 _BRACKETS = re.compile(r"\([^()]*\)|\[([^\[\]]*)\]")
 _MAIDEN = re.compile(r"^([^(),]+) \((\w+)\) \w+$")
 _REFERENCE = re.compile(r"[A-Z]*\d+")
-_NOBODY = re.compile(r"[\W\d_]*|[nx]\W*|(\w)\1\1+|(wife|widow) of .*", re.IGNORECASE)
+_NO_NAME = re.compile(r"[\W\d_]*|[nx]\W*|(\w)\1\1+|(wife|widow) of .*", re.IGNORECASE)
 _REMARK = re.compile(r"[,;]")
 _plain = lru_cache(1 << 16)(normalise)
 
@@ -37,7 +37,9 @@ def cleaned(name: str, missing: Collection[str] = MISSING_SET) -> str:
     if is_missing(name, missing):
         return ""
     if name.isalpha() and len(set(name.lower())) > 1:
-        return name
+        return "" if name.lower() in _known("nobody") else name
+    if _nobody().search(_plain(name)) and _known("male", "female").isdisjoint(_plain(name).split()):
+        return ""
 
     def restored(brackets: re.Match[str]) -> str:
         inside = brackets[1]
@@ -53,7 +55,7 @@ def cleaned(name: str, missing: Collection[str] = MISSING_SET) -> str:
     while len(parts) > 1 and _ends_in_remark(parts):
         del parts[-1]
     name = " ".join(parts).strip(",;: ")
-    return "" if is_missing(name, missing) or _NOBODY.fullmatch(name) else name
+    return "" if is_missing(name, missing) or _NO_NAME.fullmatch(name) else name
 
 
 def _ends_in_remark(parts: list[str]) -> bool:
@@ -113,7 +115,10 @@ def split_names(names: Iterable[str], missing: Collection[str] = MISSING_SET) ->
     forenames = _known("male", "female") | {word for word, count in starts.items() if count >= ends[word]}
     forenames -= _known("particle")
     whole = have_surnames(list(clean.values()))
-    return {name: _split(text, forenames, whole, backwards) for name, text in clean.items()}
+    parted = {name: _split(text, forenames, whole, backwards) for name, text in clean.items()}
+    return {
+        name: (first, "" if is_missing(last, missing) else last) for name, (first, last) in parted.items()
+    }
 
 
 def _as_born(found: re.Match[str]) -> str:
@@ -148,6 +153,11 @@ def _split(name: str, forenames: Collection[str], whole: bool, backwards: bool) 
         cut = next(starts, max(len(parts) - (whole and not maiden), 1))
         first, last = " ".join(parts[:cut]), " ".join(parts[cut:])
     return first, maiden[0] if maiden else last
+
+
+@cache
+def _nobody() -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{any_of('nobody')})\b")
 
 
 @cache

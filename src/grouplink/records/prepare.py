@@ -13,6 +13,7 @@ from grouplink.files.text import find_column, header_key, source_of, where
 from grouplink.records import roles
 from grouplink.records.date_text import DateOrder
 from grouplink.records.dates import by_record, encode_dates, holds_dates
+from grouplink.records.pasted import check_one_header
 from grouplink.records.register import Register
 from grouplink.records.text import MISSING_WORDS, encode
 from grouplink.records.types import FIRST_DAY, Column, Dates, Records
@@ -84,6 +85,7 @@ def prepare(
     """
     if frame.empty:
         raise InputError(f"{source_of(frame)} has no records")
+    check_one_header(frame)
     register = _register(frame, schema)
     found, sources = register.found, _attributes(register, schema)
     wanted = {name: attribute_name(name, sources) for name in (sources if only is None else only)}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -162,7 +162,8 @@ class Register:
         his, hers = own
         if his is not None and hers is not None and meaning(str(his.name)).who == "parents":
             # A mother who stands alone is written in the first column.
-            ordered = list(zip(*map(cache(in_order), his, hers), strict=True))
+            order = cache(partial(in_order, any_order=not contents.sex_of_names(his)))
+            ordered = list(zip(*map(order, his, hers), strict=True))
             return [
                 pd.Series(side, his.index, name=given.name)
                 for side, given in zip(ordered, (his, hers), strict=True)

@@ -7,6 +7,7 @@ import pandas as pd
 from grouplink.errors import InputError, unknown_name
 from grouplink.files.text import find_column, require_column
 from grouplink.records import contents
+from grouplink.records.ages import YEAR, read_age
 from grouplink.records.headers import DATE_FIELDS, Meaning, meaning, meanings
 
 NAMES = ("mother_first", "mother_last", "father_first", "father_last")
@@ -181,6 +182,9 @@ def _with_parents(frame: pd.DataFrame, said: dict[str, Meaning]) -> dict[str, Me
     if len(sexes) == 2 and len(set(sexes.values())) == 2:
         fathers = max(sexes, key=lambda number: ("f", "", "m").index(sexes[number]))
         parent = {str(number): "father" if number == fathers else "mother" for number in sexes}
+    elif len(named) == 2 and contents.hold_a_man_and_a_woman(*(frame[header] for header in named)):
+        whole = all(said[header].field == "name" for header in named)  # Whole names are sorted row by row.
+        parent = dict(zip(map(str, sexes), ("father", "mother"), strict=False)) if whole else {}
     else:
         parent = {}
     return {
@@ -195,6 +199,8 @@ def _is_credible(said: Meaning, values: pd.Series) -> bool:
         return False
     if said.key in ("parents_name", "parents_first"):
         return contents.holds_couples(values) or contents.holds_forenames(values)
+    if said.field == "age" and not said.who:  # It may be the age of the parent beside it.
+        return contents.share(values, lambda text: (age := read_age(text)) and age[0] < 12 * YEAR) > 0.5
     if not said.unknown:
         return True
     if said.field in ("name", "first"):
