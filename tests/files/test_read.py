@@ -338,7 +338,8 @@ def test_files_pasted_together(read):
 
 def test_freereg(read):
     top = "+INFO,a@example.org,password,SEQUENCED,BAPTISMS\n#,CCC,A Transcriber\n"
-    frame = read(top + "WIL,Uig,St Agnes,1,,28 Mar 1780,Neil,M,John,Ann,BAIN\n+LDS,,\n")
+    frame = read(top + "WIL,Uig,St Agnes,1,,28 Mar 1780,Neil,M,John,Ann,BAIN\n+LDS,,\nBook 2,,\n")
+    assert len(frame) == 1
     assert frame.loc[3, ["baptism_date", "mother_first", "father_last"]].tolist() == [
         "28 Mar 1780",
         "Ann",

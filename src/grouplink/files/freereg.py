@@ -29,7 +29,7 @@ def freereg_grid(lines: Iterable[tuple[int, Sequence[str]]], path: Path) -> Grid
     rows = [(line, row) for line, row in lines if any(row)]
     (top, info), *rest = rows[next((k for k, (_, row) in enumerate(rows) if row[0].startswith(MARK)), 0) :]
     comments = {line: row for line, row in rest if row[0].lstrip().startswith(("#", "+"))}
-    records = {line: row for line, row in rest if line not in comments}
+    records = {line: row for line, row in rest if line not in comments and any(row[1:])}
     # In the flexible format, the row after "#,DEF" names the columns.
     if not any(cell.strip().upper() == "DEF" for row in comments.values() for cell in row[1:2]):
         layout = next(

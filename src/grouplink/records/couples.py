@@ -23,11 +23,11 @@ def split_couples(couples: Iterable[str], surname_apart: bool = False) -> dict[s
     sample = texts[:: len(texts) // _SAMPLE + 1]
     commas = sum(_sexes(*text.rpartition(",")[::2]) == "mf" for text in sample) > len(sample) / 4
     orders = Counter(_sexes(*halves(text)) for text in sample)
-    step = -1 if orders["fm"] > orders["mf"] else 1
+    hers_first = orders["fm"] > orders["mf"]
     parted = {}
     for text in texts:
         first, second = halves(text, commas)
-        parted[text] = in_order(*((first, second)[::step] if first and second else (first, second)))
+        parted[text] = in_order(second, first) if hers_first and first and second else in_order(first, second)
     both = [parted[text] for text in sample if all(parted[text])]
     if surname_apart:
         return parted
