@@ -32,7 +32,7 @@ def run(
     """Bring an experiment's results up to date. Returns None if `options` asked for less, such as a dry run.
 
     Args:
-        config: A file, or the name of a shipped one: "paper", "skye" or "authors".
+        config: A file, or the name of a shipped one: "paper", "robustness", "skye" or "authors".
         out: The folder for the results; by default `results/<name>`.
         cores: How many to use; with a profile, the most for one job.
         profile: "slurm", "generic", or a Snakemake profile of your own.

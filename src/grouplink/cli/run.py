@@ -12,7 +12,7 @@ def run(
         list[str] | None,
         Argument(
             metavar="[CONFIG] [-- SNAKEMAKE OPTIONS]",
-            help="A config file, or a shipped one: paper (the default), skye or authors.",
+            help="A config file, or a shipped one: paper (the default), robustness, skye or authors.",
         ),
     ] = None,
     out: Annotated[
