@@ -85,4 +85,55 @@ def crowded():
     return table
 
 
+def _people(count):
+    """Common and rare names, in towns of all sizes."""
+
+    def words(stock, skew):
+        syllables = np.add.outer(np.array(list("bcdfghjklmnprstvwz"), object), np.array(["a", "e", "i", "o", "u", "ar", "en", "il", "on"], object)).ravel()
+        stems = syllables[random.integers(len(syllables), size=(stock, 3))].sum(1)
+        return pd.Series(stems[(stock * random.random(count) ** skew).astype(int)]).str.title()
+
+    def numbers(low, high):
+        return pd.Series(random.integers(low, high, count)).astype(str)
+
+    return pd.DataFrame(
+        {
+            "first_name": words(3000, 4),
+            "surname": words(80_000, 4),
+            "dob": (np.datetime64("1935-01-01") + random.integers(70 * 365, size=count)).astype(str),
+            "address": numbers(1, 200) + " " + words(20_000, 2) + " Street",
+            "city": words(1500, 4),
+            "phone": "07" + numbers(10**8, 10**9),
+            "person_id": np.arange(count),
+        }
+    )
+
+
+def _retyped(table):
+    """With slips in the names, and some who have moved or changed their telephone."""
+    table, others = table.reset_index(drop=True), _people(len(table))
+    for name in ("first_name", "surname", "address"):
+        slipped = table[name][random.random(len(table)) < 0.1]
+        table.loc[slipped.index, name] = slipped.str[:3] + slipped.str[4:]
+    for names, share in ((["address", "city"], 0.2), (["phone"], 0.3), (["dob"], 0.02)):
+        table.loc[random.random(len(table)) < share, names] = others[names]
+    return table.assign(phone=table["phone"].mask(random.random(len(table)) < 0.1))
+
+
+def _two_files(second_size):
+    """A file of `size` people, and beside it a second of whom 60% are in the first."""
+    everyone = _people(size + second_size * 2 // 5)
+    second = _retyped(everyone.tail(second_size).sample(frac=1, random_state=seed))
+    write_table(second.rename_axis("record_id").reset_index(), out.with_name(f"other-{out.name}"))
+    return everyone.head(size).rename_axis("record_id").reset_index()
+
+
+def people():
+    return _two_files(size)
+
+
+def registry():
+    return _two_files(1000)
+
+
 write_table(globals()[sys.argv[1]](), out)

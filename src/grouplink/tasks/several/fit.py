@@ -46,7 +46,7 @@ class Fit:
     ) -> None:
         self.batch, self.files, self.most_unlike = batch, files, task.most_unlike([*model.kinds][:-1])
         self.m = self.start = m = model.parameters.m[:-1, SECOND]
-        self.comparer = Comparer(batch, weights.ratio_of(m, batch.u), model.dependence)
+        self.comparer = Comparer(batch, weights.ratio_of(m, batch.u), model)
         source, count = files.source, len(files.sizes)
         turned = source[ends[0]] > source[ends[1]]
         pairs, self.levels = self.comparer.pairs(np.where(turned, *ends[::-1]), np.where(turned, *ends))

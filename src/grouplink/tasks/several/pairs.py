@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from grouplink.compiled import bare_kernel, in_threads
+from grouplink.compiled import bare_kernel, in_threads, inline_kernel
 from grouplink.model.batch import Batch, Register
 from grouplink.model.blocks import Blocks, blocking_keys, blocks_of
-from grouplink.model.dependence import Dependence
-from grouplink.model.levels import CLOSE, LEVELS, OTHER, SIMILAR
+from grouplink.model.levels import ALIKE, CLOSE, LEVELS, OTHER, SIMILAR, SLIP, compare
+from grouplink.model.saved import Model
 from grouplink.model.score import counted_once, evidence
 from grouplink.model.vocabulary import TEXT, YEAR, Vocabulary
 from grouplink.partitions import in_order_of
@@ -36,53 +36,59 @@ class Pairs(NamedTuple):
         return Pairs._make(field[chosen] for field in self)
 
 
-def find_pairs(
-    batch: Batch, ratio: np.ndarray, least: float, thorough: bool
-) -> tuple[np.ndarray, np.ndarray]:
-    """The pairs in a block whose likelihood ratio is above `least`, by m / u for each attribute and level."""
-    size = len(batch.part)
-    largest = int(np.clip(_COMPARISONS / (1 if thorough else 3) / size, *_BLOCK_SIZES))
-    keys = [blocking_keys(batch)]
-    if thorough and TEXT in batch.register.kinds and (size < _MANY_RECORDS or len(ratio) <= _FEW_ATTRIBUTES):
-        keys += [_loose_keys(batch, _beginnings, 0), _loose_keys(batch, _cores, _YEARS_IN_KEY // 2)]
-    blocks = _together(in_threads(lambda own: blocks_of(own, batch.part, largest), keys), size)
-
-    def search(first: int) -> np.ndarray:
-        end = min(first + _CHUNK, size)
-        room = blocks.reach[blocks.places[blocks.starts[first] : blocks.starts[end]]].sum()
-        found, last_met = np.empty((min(room, _CHUNK * end), 2), np.int32), np.zeros(end, np.int32)
-        count = _search(batch.register, batch.words, ratio, least, blocks, (first, end), last_met, found)
-        return found[:count].copy()
-
-    left, right = np.concatenate(in_threads(search, range(0, size, _CHUNK))).T
-    return left, right
-
-
 class Comparer(NamedTuple):
+    """Finds and compares pairs of a batch's records."""
+
     batch: Batch
     ratio: np.ndarray  # m / u by [attribute, level]
-    dependence: list[Dependence]
+    model: Model
+
+    def candidates(self, least: float, thorough: bool) -> tuple[np.ndarray, np.ndarray]:
+        """The pairs in a block whose likelihood ratio is above `least`."""
+        batch, ratio, size = self.batch, self.ratio, len(self.batch.part)
+        largest = int(np.clip(_COMPARISONS / (1 if thorough else 3) / size, *_BLOCK_SIZES))
+        keys = [blocking_keys(batch)]
+        if thorough and TEXT in batch.register.kinds and (size < _MANY_RECORDS or len(ratio) <= _FEW_ATTRIBUTES):
+            keys += [_loose_keys(batch, _beginnings, 0), _loose_keys(batch, _cores, _YEARS_IN_KEY // 2)]
+        blocks = _together(in_threads(lambda own: blocks_of(own, batch.part, largest), keys), size)
+
+        def search(first: int) -> np.ndarray:
+            end = min(first + _CHUNK, size)
+            room = blocks.reach[blocks.places[blocks.starts[first] : blocks.starts[end]]].sum()
+            found, last_met = np.empty((min(room, _CHUNK * end), 2), np.int32), np.zeros(end, np.int32)
+            count = _search(batch.register, batch.words, self._swapped(), ratio, least, blocks, (first, end), last_met, found)
+            return found[:count].copy()
+
+        left, right = np.concatenate(in_threads(search, range(0, size, _CHUNK))).T
+        return left, right
+
+    def _swapped(self) -> np.ndarray:
+        names, swapped = [*self.batch.spans], np.full(len(self.ratio), -1)
+        for pair in self.model.swaps:
+            places = [names.index(name) for name in pair]
+            swapped[places] = places[::-1]
+        return swapped
 
     def by_attribute(self, left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """By [pair, attribute], the level and the factor for rarity; and a number for each pair's levels."""
         names, shape = [*self.batch.spans], (len(left), len(self.ratio))
         parents = np.zeros(len(names), np.int64)
-        for child, parent, _ in self.dependence:
+        for child, parent, _ in self.model.dependence:
             parents[names.index(child)] |= 1 << names.index(parent)
         found = np.empty(shape, np.uint8), np.empty(shape, np.float32), np.empty(len(left), np.int64)
-        _compare(self.batch.register, self.batch.words, self.ratio, parents, left, right, *found)
+        _compare(self.batch.register, self.batch.words, self._swapped(), self.ratio, parents, left, right, *found)
         return found
 
     def pairs(self, left: np.ndarray, right: np.ndarray) -> tuple[Pairs, np.ndarray]:
         """The pairs, and the table of their distinct levels by [pattern, attribute]."""
 
-        def compare(first: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        def chunk(first: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
             levels, lifts, hashes = self.by_attribute(
                 *(end[first : first + 16 * _CHUNK] for end in (left, right))
             )
             return levels, np.log(lifts) @ np.ones(len(self.ratio), np.float32), hashes
 
-        chunks = in_threads(compare, range(0, len(left) + 1, 16 * _CHUNK))
+        chunks = in_threads(chunk, range(0, len(left) + 1, 16 * _CHUNK))
         levels, lift, hashes = map(np.concatenate, zip(*chunks, strict=True))
         pattern, distinct = pd.factorize(hashes)
         example = np.empty(len(distinct), np.int64)
@@ -129,10 +135,24 @@ def _cores(values: list[str]) -> list[str]:
     ]
 
 
+@inline_kernel
+def _evidence(
+    register: Register, words: Vocabulary, swapped: np.ndarray, attribute: int, i: int, j: int
+) -> tuple[int, float]:
+    """`evidence`, but a value may also be met in the column that its own is sometimes swapped with."""
+    level, rarity = evidence(register, words, attribute, i, j)
+    other = swapped[attribute]
+    if level >= ALIKE and other >= 0 and min(register.codes[i, attribute], register.codes[j, other]) >= 0:
+        if compare(words, TEXT, register.codes[i, attribute], register.codes[j, other])[0] <= SLIP:
+            return SLIP, min(register.rarity[i, attribute], register.rarity[j, other])
+    return level, rarity
+
+
 @bare_kernel
 def _search(
     register: Register,
     words: Vocabulary,
+    swapped: np.ndarray,
     ratio: np.ndarray,
     least: float,
     blocks: Blocks,
@@ -149,7 +169,7 @@ def _search(
                     continue
                 last_met[j], likeness, nearest = i, 1.0, OTHER
                 for attribute in range(len(ratio)):
-                    level, rarity = evidence(register, words, attribute, i, j)
+                    level, rarity = _evidence(register, words, swapped, attribute, i, j)
                     if rarity:
                         likeness *= rarity * ratio[attribute, level]
                         nearest = min(nearest, level)
@@ -162,6 +182,7 @@ def _search(
 def _compare(
     register: Register,
     words: Vocabulary,
+    swapped: np.ndarray,
     ratio: np.ndarray,
     parents: np.ndarray,
     left: np.ndarray,
@@ -174,7 +195,7 @@ def _compare(
         later, earlier = max(left[pair], right[pair]), min(left[pair], right[pair])
         hashed, agreeing = 0, 0
         for attribute in range(len(ratio)):
-            level, rarity = evidence(register, words, attribute, later, earlier)
+            level, rarity = _evidence(register, words, swapped, attribute, later, earlier)
             levels[pair, attribute], lifts[pair, attribute] = (level, rarity) if rarity else (BLANK, 1.0)
             agreeing |= (levels[pair, attribute] <= CLOSE) << attribute
             hashed = hashed * (BLANK + 1) + levels[pair, attribute]

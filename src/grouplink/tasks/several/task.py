@@ -21,7 +21,7 @@ from grouplink.partitions import connected
 from grouplink.records.types import Records
 from grouplink.tasks.several.entities import Entities
 from grouplink.tasks.several.fit import Files, Fit
-from grouplink.tasks.several.pairs import find_pairs
+from grouplink.tasks.several.pairs import Comparer
 from grouplink.tasks.several.shortlist import Shortlist
 from grouplink.tasks.several.terms import PairScorer
 from grouplink.tasks.several.weights import ratio_of
@@ -63,7 +63,7 @@ def learn_model(records: Records, task: SeveralFiles, comparators: Comparators) 
     if not files.sizes.all():
         return model
     m = model.parameters.m[:-1, SECOND]
-    ends = find_pairs(batch, ratio_of(m, batch.u), _LEAST_ODDS_IN_HASTE * files.sizes.max(), thorough=False)
+    ends = Comparer(batch, ratio_of(m, batch.u), model).candidates(_LEAST_ODDS_IN_HASTE * files.sizes.max(), thorough=False)
     for rounds in _LEARNING_ROUNDS:
         fit = Fit(batch, files, ends, task, model)
         fit.m = m
@@ -101,7 +101,7 @@ def find_matching(
     # The search also allows for changes that the easy pairs did not show.
     m, usual = model.parameters.m[:-1, SECOND], task.prior(attributes).m[:, SECOND]
     least = (_LEAST_ODDS if len(chosen) < _MANY_RECORDS else _LEAST_ODDS_IN_HASTE) * files.sizes.max()
-    ends = find_pairs(batch, ratio_of((m + usual) / 2, batch.u), least, thorough=True)
+    ends = Comparer(batch, ratio_of((m + usual) / 2, batch.u), model).candidates(least, thorough=True)
     fit = Fit(batch, files, ends, task, model)
     fit.improve(_MATCHING_ROUNDS)
 
