@@ -89,7 +89,10 @@ def _people(count):
     """Common and rare names, in towns of all sizes."""
 
     def words(stock, skew):
-        syllables = np.add.outer(np.array(list("bcdfghjklmnprstvwz"), object), np.array(["a", "e", "i", "o", "u", "ar", "en", "il", "on"], object)).ravel()
+        syllables = np.add.outer(
+            np.array(list("bcdfghjklmnprstvwz"), object),
+            np.array(["a", "e", "i", "o", "u", "ar", "en", "il", "on"], object),
+        ).ravel()
         stems = syllables[random.integers(len(syllables), size=(stock, 3))].sum(1)
         return pd.Series(stems[(stock * random.random(count) ** skew).astype(int)]).str.title()
 

@@ -31,7 +31,12 @@ def iowa():
         table["middle_name"] = table["middle_name"].str[0]
     names = ["first_name", "last_name"]
     comparisons = [*map(cl.NameComparison, names), exact("middle_name"), near("birth_year", 0, 1, 2)]
-    blocks = [["last_name"], ["first_name", "birth_year"], ["substr(first_name,1,1)", "substr(last_name,1,3)"], ["first_name", "substr(last_name,1,1)"]]
+    blocks = [
+        ["last_name"],
+        ["first_name", "birth_year"],
+        ["substr(first_name,1,1)", "substr(last_name,1,3)"],
+        ["first_name", "substr(last_name,1,1)"],
+    ]
     return comparisons, blocks, [*names, "birth_year"], 0.7, blocks[:2]
 
 
@@ -55,10 +60,27 @@ def censuses():
     for year, table in tables.items():
         table["born"] = (int(year) - pd.to_numeric(table["age"])).astype("Int64")
     names = ["first_name", "surname"]
-    comparisons = [*map(cl.NameComparison, [*names, "birthplace"]), near("born", 0, 1, 2, 5), cl.LevenshteinAtThresholds("address", 1)]
+    comparisons = [
+        *map(cl.NameComparison, [*names, "birthplace"]),
+        near("born", 0, 1, 2, 5),
+        cl.LevenshteinAtThresholds("address", 1),
+    ]
     comparisons += map(exact, ("sex", "occupation", "parish"))
-    blocks = [names, ["address"], ["surname", "birthplace"], ["first_name", "birthplace"], ["born", "birthplace"], ["born", "surname"]]
-    return comparisons, blocks, [*names, "born", "birthplace"], 0.25, [[*names, "born"], ["address", "born"], ["birthplace", "first_name"]]
+    blocks = [
+        names,
+        ["address"],
+        ["surname", "birthplace"],
+        ["first_name", "birthplace"],
+        ["born", "birthplace"],
+        ["born", "surname"],
+    ]
+    return (
+        comparisons,
+        blocks,
+        [*names, "born", "birthplace"],
+        0.25,
+        [[*names, "born"], ["address", "born"], ["birthplace", "first_name"]],
+    )
 
 
 def people():
@@ -69,12 +91,18 @@ def people():
 
 
 recipe, out, *paths = sys.argv[1:]
-tables = {Path(path).name.partition(".")[0]: pd.read_csv(path, dtype=str).drop(columns="person_id") for path in paths}
+tables = {
+    Path(path).name.partition(".")[0]: pd.read_csv(path, dtype=str).drop(columns="person_id")
+    for path in paths
+}
 comparisons, blocks, sure, recall, training = globals()[recipe]()
 
 database = DuckDBAPI()
 linker = Linker(
-    [database.register(table.astype("string"), dataset_display_name=f"_{name}") for name, table in tables.items()],
+    [
+        database.register(table.astype("string"), dataset_display_name=f"_{name}")
+        for name, table in tables.items()
+    ],
     SettingsCreator(
         link_type="link_only",
         unique_id_column_name="record_id",
@@ -89,10 +117,15 @@ linker.training.estimate_u_using_random_sampling(1e6, seed=1)
 for keys in training:
     linker.training.estimate_parameters_using_expectation_maximisation(block_on(*keys))
 pairs = linker.inference.predict(threshold_match_weight=-15).as_duckdbpyrelation()
-pairs = pairs.select(
-    "source_dataset_l[2:] || ':' || record_id_l AS left, source_dataset_r[2:] || ':' || record_id_r AS right, "
-    "source_dataset_l || source_dataset_r AS files, match_weight"
-).df().sort_values(["match_weight", "left", "right"], ascending=False)
+pairs = (
+    pairs.select(
+        "source_dataset_l[2:] || ':' || record_id_l AS left, "
+        "source_dataset_r[2:] || ':' || record_id_r AS right, "
+        "source_dataset_l || source_dataset_r AS files, match_weight"
+    )
+    .df()
+    .sort_values(["match_weight", "left", "right"], ascending=False)
+)
 taken, kept = set(), []
 for mentions in zip(pairs["files"] + pairs["left"], pairs["files"] + pairs["right"], strict=True):
     kept.append(taken.isdisjoint(mentions))

@@ -7,6 +7,7 @@ import pytest
 from grouplink.errors import InputError
 from grouplink.files.read import read_table
 from grouplink.files.text import as_text
+from grouplink.records import text
 from grouplink.records.prepare import Schema, attributes, prepare
 from grouplink.records.roles import find_roles
 from grouplink.records.text import encode, normalise
@@ -175,3 +176,15 @@ def test_parents_in_one_column():
 )
 def test_one_parents_name_does_not_make_a_table_of_people_a_register(headers, register):
     assert ("father_last" in attributes(table(**{key: ["x"] for key in headers.split(",")}))) == register
+
+
+def test_a_large_column_is_encoded_as_a_small_one(monkeypatch):
+    rng = np.random.default_rng(0)
+    pieces = [*"aB1 .,-'[]_?é\t", "NA", "n/a", "unknown", "0"]
+    cells = pd.Series(
+        ["".join(rng.choice(pieces, rng.integers(5))) for _ in range(3000)], dtype="string[pyarrow]"
+    )
+    small = text.encode(cells)
+    monkeypatch.setattr(text, "_MANY_ROWS", 0)
+    large = text.encode(cells)
+    assert (large.values, large.codes.tolist()) == (small.values, small.codes.tolist())

@@ -57,7 +57,7 @@ def _point(stems: np.ndarray, count: np.ndarray, x: np.ndarray, y: np.ndarray) -
     return np.append(unpack(best)[1], -1)
 
 
-def blocks_of(keys: list[np.ndarray], part: np.ndarray, largest: int = 0) -> Blocks:
+def blocks_of(keys: list[np.ndarray], part: np.ndarray, largest: int = 0, window_from: int = 0) -> Blocks:
     """A small block compares all pairs. A large one compares neighbours, and splits by each further key."""
     entries, reaches, largest = [], [], largest or max(_BLOCK, 100_000 // len(part))
     record_bits = np.uint64(len(part).bit_length())
@@ -67,8 +67,9 @@ def blocks_of(keys: list[np.ndarray], part: np.ndarray, largest: int = 0) -> Blo
         sizes = np.diff(opens)
         size, place = np.repeat(sizes, sizes), np.arange(len(block)) - np.repeat(opens[:-1], sizes)
         large = size > (largest if depth else _ALL_PAIRS)
-        entries.append(records[size > 1].astype(np.int32))
-        reaches.append(np.where(large, np.minimum(place, _WINDOW), place)[size > 1].astype(np.int16))
+        kept = (size > 1) & ~(large & (depth < window_from))
+        entries.append(records[kept].astype(np.int32))
+        reaches.append(np.where(large, np.minimum(place, _WINDOW), place)[kept].astype(np.int16))
         records, block = records[large], block[large]
         for k in range(first_key, len(keys) if depth < _DEPTH and len(records) else 0):
             key = keys[k][records]

@@ -8,7 +8,7 @@ from grouplink.model.vocabulary import Vocabulary
 
 _UNSEEN = 50  # the most records' worth of belief in values not yet seen, which matters in a small table
 _LOCAL = 300  # a part's own frequencies outweigh its batch's from this many records
-_PAIRS = 6000
+_PAIRS, _MOST_PAIRS = 6000, 400_000
 
 
 def rarity(codes: np.ndarray, part: np.ndarray, counted: np.ndarray) -> np.ndarray:
@@ -40,7 +40,7 @@ def chance_of_levels(words: Vocabulary, kind: int, codes: np.ndarray, values: ra
     seen = np.bincount(levels_of(words, kind, codes[left], codes[right])[0], minlength=len(LEVELS))
     u[CLOSE + 1 :] = seen[CLOSE + 1 :] / _PAIRS + 1 / min(_PAIRS, len(codes) ** 2 / 2)
     # Near levels are too rare for that, so one side is drawn from the distinct values.
-    pairs = max(_PAIRS, 8 * len(values))
+    pairs = min(max(_PAIRS, 8 * len(values)), _MOST_PAIRS)
     x, y = codes[rng.integers(len(codes), size=pairs)], rng.integers(values.start, values.stop, size=pairs)
     levels, chances = levels_of(words, kind, x, y)
     near = np.flatnonzero(levels <= CLOSE)

@@ -65,7 +65,7 @@ def knowing(words: Vocabulary, variants: Variants, values: list[str], spans: dic
 
 def _spell(values: Sequence[str]) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     letters = np.frombuffer(" ".join(["", *values, ""]).encode("utf-32-le"), np.uint32).copy()
-    starts = np.cumsum([1, *(len(value) + 1 for value in values)])
+    starts = np.cumsum(np.append(1, np.fromiter(map(len, values), np.int64) + 1))
     bigrams, count = np.zeros((len(values), BIGRAM_BLOCKS), np.uint64), np.zeros(len(values), np.int32)
     _hash_bigrams(letters, starts, bigrams, count)
     return letters, starts, bigrams, count

@@ -70,6 +70,7 @@ class Stack:
             )
             codes[chosen] = column.codes
             columns[name] = replace(column, codes=codes[order])
+        pa.default_memory_pool().release_unused()
         return Records(pd.Index(ids.take(order)), order, columns)
 
     def describe(self) -> None:

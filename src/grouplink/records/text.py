@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from grouplink.records.types import MISSING, Column
 from grouplink.records.vocabulary import words
@@ -16,6 +18,7 @@ log = logging.getLogger(__name__)
 MISSING_WORDS = tuple(dict.fromkeys(words("missing")))
 BUILT_IN = "built-in"  # in a user's list of missing words, stands for ours
 _QUOTES = "\"'“”„‘’«»"
+_MANY_ROWS = 20_000  # from which Arrow is quicker than Python
 _NUMBER = re.compile(r"-?\d+([.,]\d+)?")
 _LATIN_ACCENTS = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
 
@@ -105,5 +108,34 @@ def encode(values: pd.Series, missing: Iterable[str] = MISSING_WORDS) -> Column:
     >>> encode(pd.Series(["McLeod", "", "Bain", "MCLEOD"]))
     Column(codes=array([ 1, -1,  0,  1], dtype=int32), values=['bain', 'mcleod'], dates=None)
     """
-    codes, texts = distinct_values(values, missing)
-    return sorted_column(codes, [normalise(text) for text in texts])
+    rest = np.ones(len(values), bool)
+    if is_large := len(values) > _MANY_ROWS:
+        places, distinct = pd.factorize(values)
+        plain = _plainly_normalised(pa.array(distinct, pa.large_string()), missing)
+        rest = np.append(plain.is_null().to_numpy(zero_copy_only=False), True)[places]
+    codes, texts = distinct_values(values[rest], missing)
+    texts = [normalise(text) for text in texts]
+    if not is_large:
+        return sorted_column(codes, texts)
+    places[rest] = codes + len(plain)
+    both = pa.concat_arrays(
+        [plain, pa.array([text or None for text in texts], plain.type)]
+    ).dictionary_encode()
+    order = pc.sort_indices(both.dictionary).to_numpy()
+    rank = np.full(len(order) + 1, MISSING, np.int32)
+    rank[order] = np.arange(len(order))
+    return Column(
+        rank[both.indices.fill_null(-1).to_numpy()][places], both.dictionary.take(order).to_pylist()
+    )
+
+
+def _plainly_normalised(texts: pa.Array, missing: Iterable[str]) -> pa.Array:
+    """`normalise` in bulk. Null for what needs a closer look: accents, numbers' signs, missing words."""
+    plain = pc.ascii_lower(texts)
+    is_odd = pc.invert(pc.match_substring_regex(plain, "^[a-z0-9]+( [a-z0-9]+)*$"))
+    odd = plain.filter(is_odd)
+    words = pc.replace_substring_regex(pc.replace_substring_regex(odd, r"['`\[\]]", ""), "[^a-z0-9]+", " ")
+    unusual = pc.match_substring_regex(odd, r"[^ -~]|^ *-?\d+([.,]\d+)? *$")
+    plain = pc.replace_with_mask(plain, is_odd, pc.if_else(unusual, None, pc.ascii_trim_whitespace(words)))
+    absent = pa.array(["", *map(normalise, missing_set(missing))], plain.type)
+    return pc.if_else(pc.is_in(plain, absent), None, plain)

@@ -12,8 +12,9 @@ from grouplink.tasks.several.competition import Contest, chance_of, odds_of
 from grouplink.tasks.several.fit import Fit, link_odds
 
 _NEGLIGIBLE = np.log(1e-5)  # the log odds of a pair that can change nothing
+_FAINT, _LEAST_MISSED, _MOST_MISSED = 0.1, 0.001, 0.05  # a chance, and two shares of the links
 _COULD_FIT = 0.01
-_PRIOR_ROUNDS, _SWEEPS, _MOST_MESSAGES = 4, (6, 60), 20_000_000
+_PRIOR_ROUNDS, _SWEEPS, _MOST_MESSAGES = 4, (6, 60), 5_000_000
 _MOST_MERGE_ROUNDS = 100
 
 
@@ -47,6 +48,7 @@ class Entities:
             fit.across.right[kept],
             odds_of(fit.weight[kept]),
         )
+        self.is_free = np.bincount(tied)[tied] == 1
         self.confidence = np.ones(len(tied))
         self.rivals: list[Rivals] = []
 
@@ -117,12 +119,22 @@ class Entities:
         node, contest, odds, chances = self._offers(source, self.home != source)
         is_linked = self.labels[contest.left] == self.labels[contest.right]
         chances = contest.with_exchanges(chances, odds, np.flatnonzero(is_linked))
-        sides = [(contest.left, contest.right), (contest.right, contest.left)]
-        for own, other in sides[: 2 if self.count == 2 else 1]:
-            confidence = np.maximum(1 - np.bincount(own, chances, len(node)), 0)
+        moving = self.home == source
+        sides = [(contest.left, contest.right, moving), (contest.right, contest.left, ~moving)]
+        for own, other, whose in sides[: 2 if self.count == 2 else 1]:
+            most_alone = np.where(whose & self.is_free, self._surest_alone(chances, node, whose), 1)
+            confidence = np.clip(1 - np.bincount(own, chances, len(node)), 0, most_alone)
             confidence[own[is_linked]] = chances[is_linked]
             self.confidence *= confidence[node]
             self._add_rivals(node, own[~is_linked], other[~is_linked], chances[~is_linked])
+
+    def _surest_alone(self, chances: np.ndarray, node: np.ndarray, side: np.ndarray) -> float:
+        """The search misses about as many true pairs as it finds faint, and their records look alone."""
+        links, files = chances.sum(), self.fit.files
+        missed = min(chances[chances < _FAINT].sum(), _MOST_MISSED * links) + _LEAST_MISSED * links
+        groups = np.count_nonzero(side & (node == np.arange(len(node))))
+        groups += (files.sizes - files.held)[np.unique(self.home[side])].sum()
+        return max(1 - missed / max(groups - links, 1), 0.5)
 
     def _merges(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Pairs of clusters that share a file, the smaller first, and the chance that they are one."""

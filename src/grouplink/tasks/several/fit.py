@@ -66,13 +66,16 @@ class Fit:
         self.share = np.ones(len(self.inside.left))  # and the most that its shape allows
         self.as_other = np.ones(len(self.inside.left))  # how far it counts as two that look alike
         self.chances = np.zeros(len(self.across.left))
-        left, right = self.across[:2]
+        self.contest = self._contest()
+
+    def _contest(self) -> Contest:
+        left, right, source, count = *self.across[:2], self.files.source, len(self.files.sizes)
         if count > 2:  # A record has a partner in each other file.
             slots = np.append(
                 left.astype(np.int64) * count + source[right], right.astype(np.int64) * count + source[left]
             )
             left, right = np.split(pd.factorize(slots)[0], 2)
-        self.contest = Contest(left, right)
+        return Contest(left, right)
 
     def nearness(self, records: np.ndarray) -> np.ndarray:
         """What it adds to the log odds that a partner must be one of the few in a record's own part."""

@@ -9,18 +9,20 @@ import pandas as pd
 
 from grouplink.compiled import bare_kernel, in_threads, inline_kernel
 from grouplink.model.batch import Batch, Register
-from grouplink.model.blocks import Blocks, blocking_keys, blocks_of
+from grouplink.model.blocks import Blocks, blocks_of, stems
 from grouplink.model.levels import ALIKE, CLOSE, LEVELS, OTHER, SIMILAR, SLIP, compare
 from grouplink.model.saved import Model
 from grouplink.model.score import counted_once, evidence
-from grouplink.model.vocabulary import TEXT, YEAR, Vocabulary
+from grouplink.model.vocabulary import EXACT, TEXT, YEAR, Vocabulary
 from grouplink.partitions import in_order_of
 
 BLANK = len(LEVELS)  # the level at which either value is missing
 _COMPARISONS = 1_500_000  # for each key, which sets the size of the largest block
 _BLOCK_SIZES = (6, 300)
 _MANY_RECORDS, _FEW_ATTRIBUTES = 200_000, 4  # Loose keys are worth their cost below either.
-_MOST_KEYS, _YEARS_IN_KEY = 6, 4
+_MOST_KEYS, _MOST_LOOSE_KEYS, _YEARS_IN_KEY = 10, 6, 4
+_UNEQUAL = 0.7  # a generous ratio for values that differ, and may be near
+_WINDOW_FROM = 4  # keys. Records come in no telling order, so neighbours in a wider block are strangers.
 _CHUNK = 4096
 
 
@@ -47,19 +49,47 @@ class Comparer(NamedTuple):
         """The pairs in a block whose likelihood ratio is above `least`."""
         batch, ratio, size = self.batch, self.ratio, len(self.batch.part)
         largest = int(np.clip(_COMPARISONS / (1 if thorough else 3) / size, *_BLOCK_SIZES))
-        keys = [blocking_keys(batch)]
-        if thorough and TEXT in batch.register.kinds and (size < _MANY_RECORDS or len(ratio) <= _FEW_ATTRIBUTES):
+        keys = [_keys(batch)[: _MOST_KEYS if thorough else _MOST_LOOSE_KEYS]]
+        if (
+            thorough
+            and TEXT in batch.register.kinds
+            and (size < _MANY_RECORDS or len(ratio) <= _FEW_ATTRIBUTES)
+        ):
             keys += [_loose_keys(batch, _beginnings, 0), _loose_keys(batch, _cores, _YEARS_IN_KEY // 2)]
-        blocks = _together(in_threads(lambda own: blocks_of(own, batch.part, largest), keys), size)
+        blocks = _together(
+            in_threads(lambda own: blocks_of(own, batch.part, largest, min(len(own), _WINDOW_FROM)), keys),
+            size,
+        )
+
+        # Where near values are few, or pairs are very many, equal values alone show which deserve a look.
+        is_brisk = len(ratio) > _FEW_ATTRIBUTES and (len(keys) == 1)
+        unequal = (
+            np.where(batch.register.kinds[:-1] == EXACT, ratio[:, OTHER], _UNEQUAL)
+            if is_brisk
+            else np.ones(0)
+        )
+
+        step = max(_CHUNK, size // 32)
 
         def search(first: int) -> np.ndarray:
-            end = min(first + _CHUNK, size)
+            end = min(first + step, size)
             room = blocks.reach[blocks.places[blocks.starts[first] : blocks.starts[end]]].sum()
-            found, last_met = np.empty((min(room, _CHUNK * end), 2), np.int32), np.zeros(end, np.int32)
-            count = _search(batch.register, batch.words, self._swapped(), ratio, least, blocks, (first, end), last_met, found)
+            found, last_met = np.empty((min(room, step * end), 2), np.int32), np.zeros(end, np.int32)
+            count = _search(
+                batch.register,
+                batch.words,
+                self._swapped(),
+                ratio,
+                unequal,
+                least,
+                blocks,
+                (first, end),
+                last_met,
+                found,
+            )
             return found[:count].copy()
 
-        left, right = np.concatenate(in_threads(search, range(0, size, _CHUNK))).T
+        left, right = np.concatenate(in_threads(search, range(0, size, step))).T
         return left, right
 
     def _swapped(self) -> np.ndarray:
@@ -76,7 +106,9 @@ class Comparer(NamedTuple):
         for child, parent, _ in self.model.dependence:
             parents[names.index(child)] |= 1 << names.index(parent)
         found = np.empty(shape, np.uint8), np.empty(shape, np.float32), np.empty(len(left), np.int64)
-        _compare(self.batch.register, self.batch.words, self._swapped(), self.ratio, parents, left, right, *found)
+        _compare(
+            self.batch.register, self.batch.words, self._swapped(), self.ratio, parents, left, right, *found
+        )
         return found
 
     def pairs(self, left: np.ndarray, right: np.ndarray) -> tuple[Pairs, np.ndarray]:
@@ -105,11 +137,26 @@ def _together(passes: list[Blocks], size: int) -> Blocks:
     return Blocks(members, reach, starts, in_order_of(members).astype(np.int32))
 
 
+def _telling(batch: Batch) -> np.ndarray:
+    information = np.log(batch.register.rarity[:: len(batch.part) // 50_000 + 1, :-1]).sum(0)
+    return np.argsort(-information, kind="stable")[: np.count_nonzero(information > 0)]
+
+
+def _keys(batch: Batch) -> list[np.ndarray]:
+    """Values with their slips put right, unless they are mostly unique, as telephone numbers are."""
+    register, spans, chosen = batch.register, [*batch.spans.values()], _telling(batch)[:_MOST_KEYS]
+    mended = [k for k in chosen if len(spans[k]) < _MANY_RECORDS]
+    stem = stems(batch.words, batch.values, [spans[k] for k in mended], register.kinds[mended]).astype(
+        np.int32
+    )
+    return [stem[register.codes[:, k]] for k in chosen]
+
+
 def _loose_keys(batch: Batch, parts: Callable[[list[str]], list[str]], offset: int) -> list[np.ndarray]:
     """Keys that survive an error in every attribute: a part of each text, and a band of years."""
     register, spans = batch.register, list(batch.spans.values())[:-1]
     keys = []
-    for k in np.argsort(-np.log(register.rarity[:, :-1]).sum(0), kind="stable")[:_MOST_KEYS]:
+    for k in _telling(batch)[:_MOST_LOOSE_KEYS]:
         span, key = spans[k], np.arange(len(spans[k]))
         if register.kinds[k] == TEXT:
             key = pd.factorize(np.array(parts(batch.values[span.start : span.stop]), object))[0]
@@ -142,10 +189,20 @@ def _evidence(
     """`evidence`, but a value may also be met in the column that its own is sometimes swapped with."""
     level, rarity = evidence(register, words, attribute, i, j)
     other = swapped[attribute]
-    if level >= ALIKE and other >= 0 and min(register.codes[i, attribute], register.codes[j, other]) >= 0:
-        if compare(words, TEXT, register.codes[i, attribute], register.codes[j, other])[0] <= SLIP:
+    if level >= ALIKE and other >= 0:
+        x, y = register.codes[i, attribute], register.codes[j, other]
+        if min(x, y) >= 0 and compare(words, TEXT, x, y)[0] <= SLIP:
             return SLIP, min(register.rarity[i, attribute], register.rarity[j, other])
     return level, rarity
+
+
+@inline_kernel
+def _at_a_glance(register: Register, unequal: np.ndarray, i: int, j: int) -> float:
+    likeness = 1.0
+    for attribute in range(len(unequal)):
+        x, y = register.codes[i, attribute], register.codes[j, attribute]
+        likeness *= 1.0 if min(x, y) < 0 else register.rarity[i, attribute] if x == y else unequal[attribute]
+    return likeness
 
 
 @bare_kernel
@@ -154,6 +211,7 @@ def _search(
     words: Vocabulary,
     swapped: np.ndarray,
     ratio: np.ndarray,
+    unequal: np.ndarray,
     least: float,
     blocks: Blocks,
     records: tuple[int, int],
@@ -168,6 +226,8 @@ def _search(
                 if last_met[j] == i:
                     continue
                 last_met[j], likeness, nearest = i, 1.0, OTHER
+                if len(unequal) and _at_a_glance(register, unequal, i, j) < least:
+                    continue
                 for attribute in range(len(ratio)):
                     level, rarity = _evidence(register, words, swapped, attribute, i, j)
                     if rarity:

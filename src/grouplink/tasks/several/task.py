@@ -30,8 +30,8 @@ _YEAR = re.compile(r"1[5-9]\d\d|20[0-3]\d")
 _SAMPLE = 40_000
 _LEARNING_ROUNDS, _MATCHING_ROUNDS = (4, 4), 12
 # A pair is weighed if its odds are above these, were the smaller file all in the larger.
-_LEAST_ODDS, _LEAST_ODDS_IN_HASTE = 2e-4, 1e-2
-_MANY_RECORDS = 200_000
+_LEAST_ODDS_IN_HASTE = 1e-2
+_LEAST_ODDS = {15_000: 2e-5, 200_000: 2e-4}  # for up to so many records
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,9 @@ def learn_model(records: Records, task: SeveralFiles, comparators: Comparators) 
     if not files.sizes.all():
         return model
     m = model.parameters.m[:-1, SECOND]
-    ends = Comparer(batch, ratio_of(m, batch.u), model).candidates(_LEAST_ODDS_IN_HASTE * files.sizes.max(), thorough=False)
+    ends = Comparer(batch, ratio_of(m, batch.u), model).candidates(
+        _LEAST_ODDS_IN_HASTE * files.sizes.max(), thorough=False
+    )
     for rounds in _LEARNING_ROUNDS:
         fit = Fit(batch, files, ends, task, model)
         fit.m = m
@@ -100,7 +102,9 @@ def find_matching(
 
     # The search also allows for changes that the easy pairs did not show.
     m, usual = model.parameters.m[:-1, SECOND], task.prior(attributes).m[:, SECOND]
-    least = (_LEAST_ODDS if len(chosen) < _MANY_RECORDS else _LEAST_ODDS_IN_HASTE) * files.sizes.max()
+    least = files.sizes.max() * next(
+        (odds for most, odds in _LEAST_ODDS.items() if len(chosen) <= most), _LEAST_ODDS_IN_HASTE
+    )
     ends = Comparer(batch, ratio_of((m + usual) / 2, batch.u), model).candidates(least, thorough=True)
     fit = Fit(batch, files, ends, task, model)
     fit.improve(_MATCHING_ROUNDS)
