@@ -1,12 +1,12 @@
 """A reconstitution as GEDCOM 5.5.1, which genealogy programs read."""
 
-import re
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from grouplink.partitions import in_order_of
+from grouplink.records.types import Column
 from grouplink.tasks.persons.mentions import NOBODY, ROLES, at
 from grouplink.tasks.persons.tables import Tables, record_ids, texts
 
@@ -30,8 +30,9 @@ def write_gedcom(tables: Tables, path: Path) -> None:
     """A person for each row of `tables.persons`, its `cluster_id` as REFN. Each fact cites its record."""
     with path.open("w", encoding="utf-8", newline="\n") as file:
         file.write(_HEAD)
-        for blocks in (_individuals(tables), _families(tables)):
-            owners, lines = zip(*blocks, strict=True)
+        dates = _dates(tables.registers.written["date"])
+        for blocks in (_individuals, _families):
+            owners, lines = zip(*blocks(tables, dates), strict=True)
             ordered = pd.concat(lines).iloc[in_order_of(np.concatenate(owners))]
             for start in range(0, len(ordered), _BLOCKS):
                 file.write("".join(ordered.iloc[start : start + _BLOCKS].to_numpy(object, na_value="")))
@@ -41,7 +42,7 @@ def write_gedcom(tables: Tables, path: Path) -> None:
         file.write("0 TRLR\n")
 
 
-def _individuals(tables: Tables) -> list[tuple[np.ndarray, pd.Series]]:
+def _individuals(tables: Tables, dates: pd.Series) -> list[tuple[np.ndarray, pd.Series]]:
     """Blocks of lines, each with its person."""
     table, persons, families = tables.persons, tables.tree.persons, tables.tree.families
     everyone, numbers = np.arange(len(table)), np.arange(len(families.wife))
@@ -58,9 +59,9 @@ def _individuals(tables: Tables) -> list[tuple[np.ndarray, pd.Series]]:
         "1 NAME " + (first + " /" + last + "/").str.lstrip() + "\n",
         _citation(tables, np.where(persons.first == NOBODY, persons.last, persons.first)),
         "1 SEX " + table["sex"].fillna("U") + "\n",
-        _event(tables, persons.birth, "BIRT", "CHR"),
+        _event(tables, dates, persons.birth, "BIRT", "CHR"),
         "1 BIRT\n2 DATE CAL " + year + "\n" + _citation(tables, persons.age),
-        _event(tables, persons.death, "DEAT", "BURI"),
+        _event(tables, dates, persons.death, "DEAT", "BURI"),
         "1 REFN " + _safe(table["cluster_id"]) + "\n",
         "1 FAMC " + _pointers("F", persons.family) + "\n",
     )
@@ -71,7 +72,7 @@ def _individuals(tables: Tables) -> list[tuple[np.ndarray, pd.Series]]:
     ]
 
 
-def _families(tables: Tables) -> list[tuple[np.ndarray, pd.Series]]:
+def _families(tables: Tables, dates: pd.Series) -> list[tuple[np.ndarray, pd.Series]]:
     persons, families = tables.tree.persons, tables.tree.families
     numbers, children = np.arange(len(families.wife)), np.argsort(persons.born, kind="stable")
     children = children[persons.family[children] != NOBODY]
@@ -79,14 +80,13 @@ def _families(tables: Tables) -> list[tuple[np.ndarray, pd.Series]]:
         "0 " + _pointers("F", numbers) + " FAM\n",
         "1 HUSB " + _pointers("I", families.husband) + "\n",
         "1 WIFE " + _pointers("I", families.wife) + "\n",
-        _event(tables, families.wedding, "MARR", "MARR"),
+        _event(tables, dates, families.wedding, "MARR", "MARR"),
     )
     return [(numbers, lines), (persons.family[children], "1 CHIL " + _pointers("I", children) + "\n")]
 
 
-def _event(tables: Tables, mentions: np.ndarray, tag: str, ceremony: str) -> pd.Series:
-    dates = tables.registers.written["date"]
-    when = texts([f"2 DATE {_date(iso)}\n" for iso in dates.values], at(dates.codes, mentions))
+def _event(tables: Tables, dates: pd.Series, mentions: np.ndarray, tag: str, ceremony: str) -> pd.Series:
+    when = "2 DATE " + texts(dates, at(tables.registers.written["date"].codes, mentions)) + "\n"
     tags = texts([f"1 {tag}", f"1 {ceremony}"], at(tables.registers.baptised.astype(int), mentions))
     # Y says that the event took place, though it has no date.
     return tags + ("\n" + when).fillna(" Y\n") + _citation(tables, mentions)
@@ -100,16 +100,24 @@ def _citation(tables: Tables, mentions: np.ndarray) -> pd.Series:
     return source + _safe(record_ids(tables.registers, mentions)) + "\n"
 
 
-def _date(iso: str) -> str:
-    """
-    >>> [_date(iso) for iso in ("1861-03-04", "1861-03", "1861-03-04/1862")]
-    ['4 MAR 1861', 'MAR 1861', 'BET 4 MAR 1861 AND 1862']
-    """
-    days = [
-        " ".join(filter(None, (day.lstrip("0"), month and _MONTHS[int(month) - 1], year)))
-        for year, month, day in re.findall(r"(\d{4})(?:-(\d\d))?(?:-(\d\d))?", iso)
-    ]
-    return "BET {} AND {}".format(*days) if days[1:] else days[0] if days else f"({iso})"
+def _dates(dates: Column) -> pd.Series:
+    """Each value of a column of dates as a day, a month, a year or a range."""
+    assert dates.dates is not None
+    ends = (
+        pd.DatetimeIndex(days.astype("datetime64[D]").astype("datetime64[s]"))
+        for days in (dates.dates.earliest, dates.dates.latest)
+    )
+    (year, month, day), (last_year, last_month, last_day) = (
+        (_digits(end.year), texts(_MONTHS, end.month.to_numpy() - 1), _digits(end.day)) for end in ends
+    )
+    first, last = day + " " + month + " " + year, last_day + " " + last_month + " " + last_year
+    length = np.array([len(iso) for iso in dates.values])
+    ranges = first.where(first == last, "BET " + first + " AND " + last)
+    return ranges.mask(length == len("1861-03"), month + " " + year).mask(length == len("1861"), year)
+
+
+def _digits(numbers: np.ndarray) -> pd.Series:
+    return pd.Series(np.asarray(numbers), dtype="int64[pyarrow]").astype("string[pyarrow]")
 
 
 def _safe(text: pd.Series, longest: int = 2 * _LONGEST) -> pd.Series:
@@ -118,8 +126,7 @@ def _safe(text: pd.Series, longest: int = 2 * _LONGEST) -> pd.Series:
 
 
 def _pointers(letter: str, numbers: np.ndarray) -> pd.Series:
-    digits = pd.Series(numbers + 1, dtype="int64[pyarrow]").mask(numbers == NOBODY).astype("string[pyarrow]")
-    return f"@{letter}" + digits + "@"
+    return (f"@{letter}" + _digits(numbers + 1) + "@").mask(numbers == NOBODY)
 
 
 def _joined(first: pd.Series, *optional: pd.Series) -> pd.Series:

@@ -57,7 +57,7 @@ function life(person, family) {
 function records(family) {
   return table(["Person", "Mention", "Confidence", "Record"], family.members.flatMap((person) => person.events.map((event) => {
     const headers = data.headers[event.name.split(":")[0]];
-    const text = event.cells.split("\x1f").slice(1).map((value, k) => value && `${headers[k]}: ${value}`).filter(Boolean);
+    const text = event.cells.split("\x1f").map((value, k) => value && `${headers[k]}: ${value}`).filter(Boolean);
     return [cell(nameOf(person)), cell(event.name), cell(doubt(event) || event.confidence.toFixed(2)), cell(text.join("; "), "long")];
   })));
 }

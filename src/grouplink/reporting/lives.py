@@ -5,8 +5,11 @@ from typing import Any
 import jinja2
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from grouplink.tasks.persons.mentions import NOBODY, PRINCIPALS, ROLES, at
+from grouplink.files.text import TEXT
+from grouplink.tasks.persons.mentions import NOBODY, PRINCIPALS, ROLES, ROLES_BY_REGISTER, at
 from grouplink.tasks.persons.tables import Tables, mention_names
 
 MOST_FAMILIES = 10_000  # A browser is slow to open more.
@@ -32,16 +35,15 @@ def _data(tables: Tables) -> dict[str, Any]:
     events = mentions.having(*PRINCIPALS)
     events = events[at(place, person[events]) != NOBODY]
 
-    cells, headers = pd.Series("", range(len(events)), "string[pyarrow]"), {}
+    register = np.array([list(ROLES_BY_REGISTER).index(name) for name, _ in ROLES])[mentions.role[events]]
+    headers, cells = {}, []
     for name, book in tables.registers.books.items():
         headers[name] = [header for header in book.frame if not header.endswith("_id")]
-        own = np.array([register == name for register, _ in ROLES])[mentions.role[events]]
-        rows = book.frame.iloc[mentions.row[events[own]]]
-        joined = sum(
-            (_BETWEEN_CELLS + rows[h].str.replace(_BETWEEN_CELLS, " ") for h in headers[name]),
-            cells[own].array,
-        )
-        cells[own] = joined.array
+        rows = book.frame[headers[name]].iloc[
+            mentions.row[events[register == list(ROLES_BY_REGISTER).index(name)]]
+        ]
+        texts = (pc.replace_substring(pa.array(own.array), _BETWEEN_CELLS, " ") for _, own in rows.items())
+        cells += pc.binary_join_element_wise(*texts, pa.scalar(_BETWEEN_CELLS, TEXT)).to_pylist()
     return {
         "counts": {"persons": len(place), "families": len(family)},
         "headers": headers,

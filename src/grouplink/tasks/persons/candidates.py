@@ -3,19 +3,25 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from grouplink.compiled import bare_kernel, in_threads, inline_kernel
 from grouplink.model.levels import CLOSE, OTHER, compare
 from grouplink.model.vocabulary import Vocabulary
 from grouplink.partitions import in_order_of
-from grouplink.tasks.persons.mentions import EITHER
-from grouplink.tasks.persons.names import KINDS, Names
-from grouplink.tasks.persons.profiles import ATTRIBUTE_OF_SLOT, VALUES, Profiles
+from grouplink.tasks.persons.mentions import FEMALE, MALE
+from grouplink.tasks.persons.names import FIRST, KINDS, Names
+from grouplink.tasks.persons.profiles import ATTRIBUTE_OF_SLOT, FATHER_FIRST, SLOTS, VALUES, WHOLE, Profiles
 
 ABSENT = OTHER + 1  # the level of a slot that one of the two leaves empty
 _LARGEST_BLOCK = 400  # So many namesakes can be told apart only by something that another key finds.
 _LEAST_ODDS = 2e-3
-_CHUNK = 100_000
+_CHUNK = 500_000
+_KIND_OF_SLOT = KINDS[ATTRIBUTE_OF_SLOT]
+# A glance counts the names that agree and differ. One's own surname may rightly differ, so it is left out.
+_GLANCED = [FIRST, *range(FATHER_FIRST, len(SLOTS))]
+_SEX, _KIND, _TIME, _BORN = range(len(_GLANCED), len(_GLANCED) + 4)
+_AGES_APART = 15  # years, which count as two names that differ
 
 
 class Side(NamedTuple):
@@ -30,115 +36,160 @@ class Side(NamedTuple):
     born: np.ndarray  # NaN unless it was stated
 
 
-class Candidates(NamedTuple):
+class Pairs(NamedTuple):
     earlier: np.ndarray
     later: np.ndarray
-    levels: np.ndarray  # [pair, slot]
-    lifts: np.ndarray  # [pair, slot]: the rarity of what agrees
     crowded: np.ndarray  # by later profile: it has too many namesakes for all to be listed
 
 
-def candidates(
-    names: Names,
-    earlier: Side,
-    later: Side,
-    keys: list[tuple[int, ...]],
-    ratio: np.ndarray,
-    window: np.ndarray,
-) -> Candidates:
-    """Pairs that agree in all the slots of a key, and that are not hopeless by `ratio` [slot, level]: m / u.
+class Evidence(NamedTuple):
+    levels: np.ndarray  # [slot, pair]
+    lifts: np.ndarray  # [slot, pair]: the rarity of what agrees
+
+
+def pairs_by_keys(
+    names: Names, earlier: Side, later: Side, keys: list[tuple[int, ...]], window: np.ndarray
+) -> Pairs:
+    """Pairs that agree in all the slots of a key, and that a glance does not rule out.
 
     `window` is [earlier kind, later kind]: the least and the most years between them.
     """
-    blocks: list[np.ndarray] = []
-    seekers, begins, ends, crowded = [], [], [], np.zeros(len(later.part), bool)
-    for key in keys:
-        (held, holders), (sought, seeker) = _entries(names, earlier, key), _entries(names, later, key)
-        order, offset = np.argsort(held), sum(map(len, blocks))
-        begin, end = (np.searchsorted(held[order], sought, side) for side in ("left", "right"))
-        small = end - begin <= _LARGEST_BLOCK
-        crowded[seeker[~small]] |= key == keys[0]
-        small &= end > begin
-        blocks.append(holders[order])
-        seekers.append(seeker[small])
-        begins.append(begin[small] + offset)
-        ends.append(end[small] + offset)
-    order = in_order_of(np.concatenate(seekers))
-    seeker, begin, end = (np.concatenate(pieces)[order] for pieces in (seekers, begins, ends))
-    entries, work = np.concatenate(blocks), np.cumsum(end - begin)
+
+    def block(key: tuple[int, ...]) -> tuple[np.ndarray, ...]:
+        (held, holders), (sought, seekers) = _entries(names, earlier, key), _entries(names, later, key)
+        number, distinct = pd.factorize(np.append(held, sought))
+        held, sought = number[: len(held)], number[len(held) :]
+        sizes = np.bincount(held, minlength=len(distinct))
+        return holders[in_order_of(held)], seekers, np.cumsum(sizes)[sought], sizes[sought]
+
+    holders, seekers, ends, sizes = zip(*in_threads(block, keys), strict=True)
+    crowded = np.zeros(len(later.part), bool)
+    crowded[seekers[0][sizes[0] > _LARGEST_BLOCK]] = True
+    offsets = np.cumsum([0, *map(len, holders)])
+    end = np.concatenate([own + offset for own, offset in zip(ends, offsets, strict=False)])
+    entries, seeker, size = map(np.concatenate, (holders, seekers, sizes))
+    order = np.flatnonzero((size > 0) & (size <= _LARGEST_BLOCK))
+    order = order[in_order_of(seeker[order])]
+    seeker, end, size, work = seeker[order], end[order], size[order], np.cumsum(size[order])
     # A chunk holds all the blocks of its seekers.
     cuts = np.searchsorted(seeker, seeker[np.searchsorted(work, np.arange(_CHUNK, work[-1:].sum(), _CHUNK))])
-    rivals = np.bincount(earlier.part[earlier.nodes], minlength=later.part.max(initial=0) + 1)
-    least = _LEAST_ODDS * rivals[later.part] / 10
+    glances = _glance(names, earlier), _glance(names, later)
 
-    def search(chunk: np.ndarray) -> list[np.ndarray]:
-        room = int((end[chunk] - begin[chunk]).sum())
-        found = [np.empty(room, np.int64), np.empty(room, np.int64)]
-        found += [np.empty((room, len(ratio)), kind) for kind in (np.int8, np.float32)]
-        wanted = (seeker[chunk], begin[chunk], end[chunk], entries, np.full(len(earlier.part), -1))
-        count = _search(names.words, earlier, later, ratio, window, least, *wanted, *found)
-        order = np.argsort(found[1][:count] * len(earlier.part) + found[0][:count])
-        return [array[order] for array in found]
+    def search(chunk: np.ndarray) -> np.ndarray:
+        found, last_met = np.empty(size[chunk].sum(), np.int64), np.full(len(crowded), -1, np.int32)
+        count = _search(*glances, window, seeker[chunk], end[chunk], size[chunk], entries, last_met, found)
+        return np.sort(found[:count])
 
-    chunks = in_threads(search, np.split(np.arange(len(seeker)), cuts))
-    return Candidates(*map(np.concatenate, zip(*chunks, strict=True)), crowded)  # type: ignore[call-arg]
+    j, i = np.divmod(np.concatenate(in_threads(search, np.split(np.arange(len(seeker)), cuts))), len(crowded))
+    kept = earlier.part[i] == later.part[j]  # Hashes can collide.
+    return Pairs(i[kept], j[kept], crowded)
 
 
 def _entries(names: Names, side: Side, key: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
     """A hash for each choice of one value from each slot of the key, and whose it is."""
-    nodes, hashes = side.nodes, side.part[side.nodes].astype(np.int64)
-    for slot in key:
-        codes = side.profiles.codes[nodes, slot]
-        entry, value = np.nonzero(codes >= 0)
-        nodes, hashes = nodes[entry], hashes[entry] * 1_000_003 + names.stems[codes[entry, value]]
-    return hashes, nodes
+    hashes, nodes = np.empty((2, len(side.nodes) * VALUES ** len(key)), np.int64)
+    count = _hash(side.profiles.codes, names.stems, side.part, side.nodes, np.array(key), hashes, nodes)
+    return hashes[:count].copy(), nodes[:count].astype(np.int32)
 
 
-_KIND_OF_SLOT = KINDS[ATTRIBUTE_OF_SLOT]
-_AGES_APART = 15
+@bare_kernel
+def _hash(
+    codes: np.ndarray,
+    stems: np.ndarray,
+    part: np.ndarray,
+    nodes: np.ndarray,
+    key: np.ndarray,
+    hashes: np.ndarray,
+    owners: np.ndarray,
+) -> int:
+    end = 0
+    for node in nodes:
+        begin, count, hashes[end] = end, 1, part[node]
+        for slot in key:
+            values = 0
+            while values < VALUES and codes[node, slot, values] >= 0:
+                values += 1
+            for value in range(values - 1, -1, -1):  # The first is last, since it overwrites what all read.
+                for k in range(begin, begin + count):
+                    hashes[k + value * count] = hashes[k] * 1_000_003 + stems[codes[node, slot, value]]
+            count *= values
+        for end in range(begin + 1, begin + count + 1):
+            owners[end - 1] = node
+    return end
+
+
+def _glance(names: Names, side: Side) -> np.ndarray:
+    """For each profile, one short row that is quick to fetch: the stems of its usual names, and its facts."""
+    stems = names.stems[side.profiles.codes[:, _GLANCED, 0]]
+    return np.column_stack([stems, side.sex, side.kind, side.time, side.born]).astype(np.float32)
 
 
 @bare_kernel
 def _search(
-    words: Vocabulary,
-    earlier: Side,
-    later: Side,
-    ratio: np.ndarray,
+    earlier: np.ndarray,
+    later: np.ndarray,
     window: np.ndarray,
-    least: np.ndarray,
     seeker: np.ndarray,
-    begin: np.ndarray,
     end: np.ndarray,
+    size: np.ndarray,
     entries: np.ndarray,
     last_met: np.ndarray,
-    out_earlier: np.ndarray,
-    out_later: np.ndarray,
-    levels: np.ndarray,
-    lifts: np.ndarray,
+    found: np.ndarray,
 ) -> int:
     count = 0
     for block in range(len(seeker)):
         j = seeker[block]
-        for place in range(begin[block], end[block]):
-            i = entries[place]
-            if last_met[i] == j or i == j:
-                continue
-            last_met[i], gap = j, later.time[j] - earlier.time[i]
-            if (
-                gap < window[earlier.kind[i], later.kind[j], 0]
-                or gap > window[earlier.kind[i], later.kind[j], 1]
-            ):
-                continue
-            if earlier.sex[i] != later.sex[j] and max(earlier.sex[i], later.sex[j]) != EITHER:
-                continue
-            likeness = 1e-3 if abs(earlier.born[i] - later.born[j]) > _AGES_APART else 1.0
-            for slot in range(len(ratio)):
-                level, lift = _agreement(words, earlier.profiles, i, later.profiles, j, slot, ratio)
-                levels[count, slot], lifts[count, slot] = level, lift
-                likeness *= lift * ratio[slot, level]
-            if likeness > least[j] and earlier.part[i] == later.part[j]:
-                out_earlier[count], out_later[count], count = i, j, count + 1
+        for place in range(end[block] - size[block], end[block]):
+            i, agree, differ = entries[place], 0, 0
+            for name in range(_SEX):
+                both = (earlier[i, name] >= 0) & (later[j, name] >= 0)
+                agree += both & (earlier[i, name] == later[j, name])
+                differ += both & (earlier[i, name] != later[j, name])
+            differ += 2 * (abs(earlier[i, _BORN] - later[j, _BORN]) > _AGES_APART)
+            gap, kinds = later[j, _TIME] - earlier[i, _TIME], (int(earlier[i, _KIND]), int(later[j, _KIND]))
+            ruled_out = (gap < window[kinds][0]) | (gap > window[kinds][1]) | (last_met[i] == j) | (i == j)
+            ruled_out |= (earlier[i, _SEX] + later[j, _SEX] == MALE + FEMALE) | (differ > max(agree, 2))
+            found[count], last_met[i] = j * len(last_met) + i, j
+            count += not ruled_out
     return count
+
+
+def compared(
+    names: Names, earlier: Side, later: Side, pairs: Pairs, ratio: np.ndarray
+) -> tuple[Pairs, Evidence]:
+    """The pairs that are not hopeless by `ratio` [slot, level], which is m / u, and how their slots agree."""
+    # The more people there are to choose from, the more it takes. About a tenth are of the right sex and age.
+    choice = np.bincount(earlier.part[earlier.nodes], minlength=later.part.max(initial=0) + 1) / 10
+
+    def some(first: int) -> list[np.ndarray]:
+        i, j = (own[first : first + _CHUNK // 16] for own in pairs[:2])
+        levels, lifts = (np.empty((len(i), len(ratio)), kind) for kind in (np.int8, np.float32))
+        likeness = np.ones(len(i))
+        _compare(names.words, earlier.profiles, i, later.profiles, j, ratio, levels, lifts, likeness)
+        return [own[likeness > _LEAST_ODDS * choice[later.part[j]]] for own in (i, j, levels, lifts)]
+
+    chunks = in_threads(some, range(0, len(pairs.later) + 1, _CHUNK // 16))
+    i, j, levels, lifts = map(np.concatenate, zip(*chunks, strict=True))
+    return Pairs(i, j, pairs.crowded), Evidence(levels.T, lifts.T)
+
+
+@bare_kernel
+def _compare(
+    words: Vocabulary,
+    earlier: Profiles,
+    i: np.ndarray,
+    later: Profiles,
+    j: np.ndarray,
+    ratio: np.ndarray,
+    levels: np.ndarray,
+    lifts: np.ndarray,
+    likeness: np.ndarray,
+) -> None:
+    for pair in range(len(i)):
+        for slot in range(len(ratio)):
+            level, lift = _agreement(words, earlier, i[pair], later, j[pair], slot, ratio)
+            levels[pair, slot], lifts[pair, slot] = level, lift
+            likeness[pair] *= lift * ratio[slot, level]
 
 
 @inline_kernel
@@ -157,7 +208,7 @@ def _agreement(
             if level <= CLOSE:
                 lift *= min(a.rarity[i, slot, x], b.rarity[j, slot, y])
             if level < OTHER:
-                lift *= a.share[i, slot, x] * b.share[j, slot, y]
+                lift *= a.share[i, slot, x] / WHOLE * b.share[j, slot, y] / WHOLE
             if lift * ratio[slot, level] > best:
                 best_level, best_lift, best = level, lift, lift * ratio[slot, level]
     return best_level, best_lift

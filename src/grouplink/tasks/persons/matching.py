@@ -19,7 +19,7 @@ from grouplink.compiled import bare_kernel
 from grouplink.model.calendar import UNDATED, clock, surroundings
 from grouplink.model.levels import CLOSE, LEVELS
 from grouplink.model.parameters import CHANGEABLE, STEADY, shrunk
-from grouplink.tasks.persons.candidates import ABSENT, Candidates, Side, candidates
+from grouplink.tasks.persons.candidates import ABSENT, Evidence, Pairs, Side, compared, pairs_by_keys
 from grouplink.tasks.persons.mentions import EITHER, YEAR
 from grouplink.tasks.persons.names import LAST, Names
 from grouplink.tasks.persons.profiles import ATTRIBUTE_OF_SLOT, SLOTS
@@ -83,10 +83,11 @@ def match(names: Names, problem: Problem, learnt: Learnt, rounds: int) -> Links:
     u = np.column_stack([names.u[ATTRIBUTE_OF_SLOT], np.ones(len(SLOTS))])
     m = np.array([[*(STEADY if attribute <= LAST else CHANGEABLE), 1] for attribute in ATTRIBUTE_OF_SLOT])
     lenient = _ratio(np.maximum(m, 0.03), u)
-    found = candidates(names, problem.earlier, problem.later, problem.keys, lenient, problem.window)
-    kept = problem.in_order(found.earlier, found.later)
-    found = Candidates._make([*(array[kept] for array in found[:-1]), found.crowded])
-    fit = _Fit(problem, found, m, u, learnt)
+    earlier, later = problem.earlier, problem.later
+    pairs = pairs_by_keys(names, earlier, later, problem.keys, problem.window)
+    kept = problem.in_order(pairs.earlier, pairs.later)
+    pairs = Pairs(pairs.earlier[kept], pairs.later[kept], pairs.crowded)
+    fit = _Fit(problem, *compared(names, earlier, later, pairs, lenient), m, u, learnt)
     for _ in range(rounds):
         fit.expect()
         fit.maximise()
@@ -103,16 +104,16 @@ def _ratio(m: np.ndarray, u: np.ndarray | float) -> np.ndarray:
 
 class _Fit:
     def __init__(
-        self, problem: Problem, found: Candidates, m: np.ndarray, u: np.ndarray, learnt: Learnt
+        self, problem: Problem, found: Pairs, evidence: Evidence, m: np.ndarray, u: np.ndarray, learnt: Learnt
     ) -> None:
         self.problem, self.learnt, self.i, self.j = problem, learnt, found.earlier, found.later
         self.per_year = _per_year(problem.later)
         self.terms = problem.circumstances(self.i, self.j) | problem.agreements(self.i, self.j)
         kinds, kind = problem.window[..., 0].size, self._kind(self.i, self.j)
         for slot, name in enumerate(SLOTS):
-            if (found.levels[:, slot] != ABSENT).any():
-                cells = kind * (len(LEVELS) + 1) + found.levels[:, slot]
-                self.terms[name] = Term(cells, np.tile(m[slot], (kinds, 1)), found.lifts[:, slot], u[slot])
+            if (evidence.levels[slot] != ABSENT).any():
+                cells = kind * (len(LEVELS) + 1) + evidence.levels[slot]
+                self.terms[name] = Term(cells, np.tile(m[slot], (kinds, 1)), evidence.lifts[slot], u[slot])
         self.terms = {
             name: t._replace(lifts=t.lifts if t.lifts is None else np.log(t.lifts, dtype=np.float32))
             for name, t in self.terms.items()

@@ -64,7 +64,9 @@ def read_registers(books: dict[str, Book], within: dict[str, str]) -> Registers:
     numbers = {name: np.concatenate([own[name] for own, _ in pieces]) for name in pieces[0][0]}
     order = in_order_of(numbers["record"])
     numbers = {name: values[order] for name, values in numbers.items()}
-    written = {name: _pooled([own[name] for _, own in pieces], order) for name in pieces[0][1]}
+    written = {
+        name: _pooled([own[name] for _, own in pieces], order, name == "date") for name in pieces[0][1]
+    }
     for relative in _RELATIVES:
         numbers[relative] = _on_record(numbers["record"], numbers["role"], numbers[relative])
 
@@ -299,8 +301,10 @@ def _only(column: Column, rows: np.ndarray) -> Column:
 
 def _pooled(columns: list[Column], order: np.ndarray, dated: bool = False) -> Column:
     """Columns end to end, in a new order."""
-    values = pd.Index(sorted({text for column in columns for text in column.values}))
-    places = [values.get_indexer(column.values) for column in columns]
+    lists = {id(column.values): column.values for column in columns}  # Many roles share a record's date.
+    values = pd.Index(sorted(set().union(*lists.values())))
+    found = {key: values.get_indexer(texts) for key, texts in lists.items()}
+    places = [found[id(column.values)] for column in columns]
     codes = np.concatenate(
         [np.append(own, MISSING).astype(np.int32)[c.codes] for own, c in zip(places, columns, strict=True)]
     )

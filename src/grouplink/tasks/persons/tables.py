@@ -1,12 +1,12 @@
 """A reconstitution as tables."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from grouplink.files.text import TEXT
 from grouplink.tasks.persons.mentions import NOBODY, ROLES, at
@@ -17,21 +17,18 @@ from grouplink.tasks.persons.tree import ENDINGS, Tree
 _EPOCH = 1970
 
 
-def texts(values: list[str] | tuple[str, ...] | pa.Array, places: np.ndarray) -> pd.Series:
+def texts(values: Sequence[str] | pd.Series, places: np.ndarray) -> pd.Series:
     """`values[places]` as text, which is missing for NOBODY."""
-    array = values if isinstance(values, pa.Array) else pa.array(values, TEXT)
+    array = pa.array(values.array if isinstance(values, pd.Series) else values, TEXT)
     return pd.Series(pd.arrays.ArrowStringArray(array.take(pa.array(places, mask=places == NOBODY))))
 
 
 def record_ids(registers: Registers, mentions: np.ndarray) -> pd.Series:
     books, own = registers.books, registers.mentions
     starts = dict(zip(books, np.cumsum([0, *(len(book.ids) for book in books.values())]), strict=False))
-    ids = pa.concat_arrays(
-        [pa.chunked_array(pa.array(book.ids.array)).cast(TEXT).combine_chunks() for book in books.values()]
-    )
-    return texts(
-        ids, at(np.array([starts.get(register, 0) for register, _ in ROLES])[own.role] + own.row, mentions)
-    )
+    ids = pd.concat([pd.Series(book.ids.array) for book in books.values()], ignore_index=True)
+    start = np.array([starts.get(register, 0) for register, _ in ROLES])
+    return texts(ids, np.where(mentions == NOBODY, NOBODY, start[own.role[mentions]] + own.row[mentions]))
 
 
 def mention_names(registers: Registers, mentions: np.ndarray) -> pd.Series:
@@ -55,10 +52,8 @@ class Tables:
         return (_EPOCH + at(self.registers.mentions.time, mentions, np.nan)).round(3)
 
     @cached_property
-    def _person_ids(self) -> pa.Array:
-        return pa.chunked_array(
-            pa.array(mention_names(self.registers, self.tree.persons.known_as).array)
-        ).combine_chunks()
+    def _person_ids(self) -> pd.Series:
+        return mention_names(self.registers, self.tree.persons.known_as)
 
     def _family_ids(self, families: np.ndarray) -> pd.Series:
         return "F" + pd.Series(
@@ -122,9 +117,7 @@ class Tables:
         families, persons = self.tree.families, self.tree.persons
         count = len(families.husband)
         first, last = (self.persons[name].fillna("") for name in ("first", "last"))
-        names = pa.chunked_array(
-            pc.utf8_trim_whitespace(pa.array((first + " " + last).array))
-        ).combine_chunks()
+        names = (first + " " + last).str.strip()
         age = self._year(families.end) - _EPOCH - at(persons.born, families.wife, np.nan)
         return pd.DataFrame(
             {
