@@ -10,16 +10,23 @@ from grouplink.model.levels import CLOSE, OTHER, compare
 from grouplink.model.vocabulary import Vocabulary
 from grouplink.partitions import in_order_of
 from grouplink.tasks.persons.mentions import FEMALE, MALE
-from grouplink.tasks.persons.names import FIRST, KINDS, Names
-from grouplink.tasks.persons.profiles import ATTRIBUTE_OF_SLOT, FATHER_FIRST, SLOTS, VALUES, WHOLE, Profiles
+from grouplink.tasks.persons.names import ADDRESS, FIRST, KINDS, LAST, Names
+from grouplink.tasks.persons.profiles import (
+    ATTRIBUTE_OF_SLOT,
+    FATHER_FIRST,
+    SLOTS,
+    VALUES,
+    WHOLE,
+    Profiles,
+)
 
 ABSENT = OTHER + 1  # the level of a slot that one of the two leaves empty
-_LARGEST_BLOCK = 400  # So many namesakes can be told apart only by something that another key finds.
-_LEAST_ODDS = 2e-3
+_LARGEST_BLOCK = 300  # So many namesakes can be told apart only by something that another key finds.
+_LEAST_ODDS = 5e-3
 _CHUNK = 500_000
 _KIND_OF_SLOT = KINDS[ATTRIBUTE_OF_SLOT]
-# A glance counts the names that agree and differ. One's own surname may rightly differ, so it is left out.
-_GLANCED = [FIRST, *range(FATHER_FIRST, len(SLOTS))]
+# A glance counts the names that agree and differ. A surname and an address may rightly differ.
+_GLANCED, _CHANGEABLE = [LAST, ADDRESS, FIRST, *range(FATHER_FIRST, len(SLOTS))], 2
 _SEX, _KIND, _TIME, _BORN = range(len(_GLANCED), len(_GLANCED) + 4)
 _AGES_APART = 15  # years, which count as two names that differ
 
@@ -144,7 +151,7 @@ def _search(
             for name in range(_SEX):
                 both = (earlier[i, name] >= 0) & (later[j, name] >= 0)
                 agree += both & (earlier[i, name] == later[j, name])
-                differ += both & (earlier[i, name] != later[j, name])
+                differ += both & (name >= _CHANGEABLE) & (earlier[i, name] != later[j, name])
             differ += 2 * (abs(earlier[i, _BORN] - later[j, _BORN]) > _AGES_APART)
             gap, kinds = later[j, _TIME] - earlier[i, _TIME], (int(earlier[i, _KIND]), int(later[j, _KIND]))
             ruled_out = (gap < window[kinds][0]) | (gap > window[kinds][1]) | (last_met[i] == j) | (i == j)

@@ -1,21 +1,21 @@
 """Joining each wedding to its children, and mending sibling groups that a misspelling has broken."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from grouplink.partitions import connected
 from grouplink.tasks.persons.candidates import Side
-from grouplink.tasks.persons.matching import LIKELY, Learnt, Links, Problem, Term, match, term
-from grouplink.tasks.persons.mentions import CHILD, EITHER, GROOM, NOBODY, Mentions, at
+from grouplink.tasks.persons.matching import LIKELY, Learnt, Links, match
+from grouplink.tasks.persons.mentions import CHILD, EITHER, GROOM, NOBODY, Mentions, at, span
 from grouplink.tasks.persons.names import ADDRESS, FIRST, LAST, OCCUPATION, WEDDING, Names
+from grouplink.tasks.persons.problem import Problem, Term, band, term
 from grouplink.tasks.persons.profiles import SPOUSE_FIRST, SPOUSE_LAST, Profiles, empty_profiles, own_profiles
 
 # What a run of a couple's records is. A sibling group is cut where another wedding may have begun a new one.
 _WEDDING, _BIRTHS, _BIRTHS_AFTER_CUT = range(3)
-_NEVER = (np.inf, -np.inf)
-_WINDOW = np.array([[_NEVER, (-1, 30), (-1, 30)], *[[(-1, 12), (-25, 15), (-25, 15)]] * 2], float)
+# [earlier kind, later kind]: the least and the most years between them. Some weddings were entered twice.
+_WINDOW = np.array([[(0, 10), (-1, 30), (-1, 30)], *[[(-1, 12), (-25, 15), (-25, 15)]] * 2], float)
 _GAPS = np.array([-0.1, 0.3, 0.7, 1.1, 1.6, 2.5, 4, 6, 10, 15])
 # How often a year a run follows another at each of those gaps; the last is for a missing date.
 _AFTER_WEDDING = np.array([0.005, 0.05, 0.1, 0.4, 0.25, 0.1, 0.04, 0.015, 0.005, 0.002, 0.0003, 0.01])
@@ -68,19 +68,6 @@ def couple_profiles(own: Profiles, husband: np.ndarray, wife: np.ndarray) -> Pro
     for slot, hers in ((SPOUSE_FIRST, FIRST), (SPOUSE_LAST, LAST), (ADDRESS, ADDRESS)):
         profiles.absorb(slot, own, wife, hers)
     return profiles
-
-
-def span(group: np.ndarray, time: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
-    """The first and the last time in each group."""
-    start, end = np.full((2, size), np.nan)
-    np.fmin.at(start, group, time)
-    np.fmax.at(end, group, time)
-    return start, end
-
-
-def band(edges: np.ndarray | Sequence[float], values: np.ndarray) -> np.ndarray:
-    """The number of edges below each value. NaN has a band of its own, after the others."""
-    return np.searchsorted(np.append(edges, np.inf), values).astype(np.int32)
 
 
 def join_couples(
@@ -148,15 +135,18 @@ def _problem(
         window = np.minimum(window, 5)
     timing = np.array([[_AFTER_WEDDING] * 3, *[[_AFTER_BIRTHS] * 3] * 2])
     timing[_WEDDING, _BIRTHS_AFTER_CUT] /= 20
+    timing[_WEDDING, _WEDDING] /= 200
 
     def in_order(i: np.ndarray, j: np.ndarray) -> np.ndarray:
-        return (
-            couples.wedding[i]
-            | (start[i] < start[j])
-            | (~(start[i] > start[j]) & (i < j) & ~couples.wedding[j])
-        )
+        """A wedding comes before its births whatever the dates say, unless it follows them all."""
+        by_date = (start[i] < start[j]) | (~(start[i] > start[j]) & (i < j))
+        unlike = couples.wedding[i] != couples.wedding[j]
+        return np.where(unlike, couples.wedding[i] | (start[i] < start[j]), by_date)
 
-    def circumstances(i: np.ndarray, j: np.ndarray) -> dict[str, Term]:
+    def relatives_rate(i: np.ndarray, j: np.ndarray) -> Term:
+        return term(np.tile([1e-6, 1e-3], (3, 3, 1)), kind[i], kind[j], ~(start[j] < end[i]))
+
+    def rates(i: np.ndarray, j: np.ndarray) -> dict[str, Term]:
         return {
             "stages": term(np.ones((3, 3)), kind[i], kind[j]),
             "timing": term(timing, kind[i], kind[j], band(_GAPS, start[j] - end[i])),
@@ -168,6 +158,4 @@ def _problem(
     first_wedding = span(part[~births], couples.time[~births], len(opens))[0]
     ends = kind * 8 + np.where(end < opens[part] - 5, 7, band([1, 3, 10], closes[part] - end))
     begins = kind * 16 + 8 * (start - opens[part] < 3) + band([0, 3, 10, 20], start - first_wedding[part])
-    return Problem(
-        earlier, later, KEYS, window, circumstances, (ends, begins), RELATIVES, in_order, relatives_after=0
-    )
+    return Problem(earlier, later, KEYS, window, in_order, rates, RELATIVES, relatives_rate, ends, begins)

@@ -4,9 +4,8 @@ import numpy as np
 
 from grouplink.partitions import connected
 from grouplink.tasks.persons.candidates import Side
-from grouplink.tasks.persons.couples import KEYS, RELATIVES, band, couple_profiles, span
-from grouplink.tasks.persons.lives import BIRTH, DEATH, Stages
-from grouplink.tasks.persons.matching import Links, Problem, Term, match, term
+from grouplink.tasks.persons.couples import KEYS, RELATIVES, couple_profiles
+from grouplink.tasks.persons.matching import Links, match
 from grouplink.tasks.persons.mentions import (
     BRIDE,
     CHILD,
@@ -17,9 +16,12 @@ from grouplink.tasks.persons.mentions import (
     NOBODY,
     Mentions,
     at,
+    span,
 )
 from grouplink.tasks.persons.names import FIRST, LAST, Names, alike
+from grouplink.tasks.persons.problem import Problem, Term, band, term
 from grouplink.tasks.persons.profiles import own_profiles
+from grouplink.tasks.persons.stages import BIRTH, DEATH, Stages
 
 # A couple is known from its own records, or only as someone's parents, or from one partner's later record.
 _UNION, _PARENTS, _SPOUSES = range(3)
@@ -89,7 +91,10 @@ def join_kin(
     def in_order(i: np.ndarray, j: np.ndarray) -> np.ndarray:
         return (kind[i] == _UNION) | (time[i] < time[j]) | (i < j)
 
-    def circumstances(i: np.ndarray, j: np.ndarray) -> dict[str, Term]:
+    def relatives_rate(i: np.ndarray, j: np.ndarray) -> Term:
+        return term(np.full((3, 3), 1e-3), kind[i], kind[j])
+
+    def rates(i: np.ndarray, j: np.ndarray) -> dict[str, Term]:
         gap = time[j] - time[i]
         return {
             "stages": term(np.ones((3, 3)), kind[i], kind[j]),
@@ -101,7 +106,17 @@ def join_kin(
     begins = (kind * 2 + (partners == NOBODY).any(0)) * 8 + band([-20, 0, 20], time - opens[part])
     later_side = earlier._replace(nodes=np.flatnonzero(kind != _UNION))
     problem = Problem(
-        earlier, later_side, KEYS, _WINDOW, circumstances, (kind, begins), RELATIVES, in_order, one_each=False
+        earlier,
+        later_side,
+        KEYS,
+        _WINDOW,
+        in_order,
+        rates,
+        RELATIVES,
+        relatives_rate,
+        kind,
+        begins,
+        one_each=False,
     )
     return partners, _to_groups(match(names, problem, {}, 4), count)
 

@@ -72,3 +72,11 @@ def at(values: np.ndarray, places: np.ndarray, otherwise: float = NOBODY) -> np.
     array([ 6, -1])
     """
     return np.where(places == NOBODY, otherwise, values[places] if len(values) else otherwise)
+
+
+def span(group: np.ndarray, time: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """The first and the last time in each group."""
+    start, end = np.full((2, size), np.nan)
+    np.fmin.at(start, group, time)
+    np.fmax.at(end, group, time)
+    return start, end

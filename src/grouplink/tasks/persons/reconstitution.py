@@ -16,10 +16,11 @@ from grouplink.records.types import FIRST_DAY, LAST_DAY, Column, Dates, Records
 from grouplink.tasks.persons import pedigree
 from grouplink.tasks.persons.couples import couples_of, holders, join_couples
 from grouplink.tasks.persons.kin import join_kin, spouses
-from grouplink.tasks.persons.lives import join_lives, stages_of
+from grouplink.tasks.persons.lives import join_lives
 from grouplink.tasks.persons.matching import LIKELY, Links
 from grouplink.tasks.persons.mentions import CHILD, NOBODY, YEAR, Mentions, at
 from grouplink.tasks.persons.names import read_names
+from grouplink.tasks.persons.stages import stages_of
 from grouplink.tasks.resolve import pose
 
 log = logging.getLogger(__name__)
@@ -142,11 +143,9 @@ def _propose(mentions: Mentions, family: np.ndarray, sure: np.ndarray) -> Propos
 
     likely = weddings.take(weddings.chance > LIKELY)
     union = connected(count, likely.earlier, likely.later)[run]
-    stages, holder = stages_of(mentions, couples, union)
-    names = read_names(mentions, holder)
-    siblings = np.zeros(size, np.int64)
-    siblings[child] = union[: len(child)]
-    lives = join_lives(mentions, names, stages, holder, siblings)
+    names = read_names(mentions, holders(size, couples, union)[0])
+    stages = stages_of(mentions, names, couples, union)
+    lives = join_lives(mentions, names, stages)
     pairs = stages.mention[[lives.earlier, lives.later]]
     found.append(_proposals(np.where(lives.chance > 0.99, _SURE_LIVES, _LIVES), pairs, lives.chance, lives))
 
@@ -154,7 +153,7 @@ def _propose(mentions: Mentions, family: np.ndarray, sure: np.ndarray) -> Propos
     life = connected(len(stages.kind), likely.earlier, likely.later)
     wed = spouses(mentions, names, stages, life)
     found.append(_proposals(_SPOUSES, wed[:2], _weakest(life, likely)[wed[2]]))
-    joined = [pairs[:, lives.chance > LIKELY], wed[:2], np.array([np.arange(size), holder])]
+    joined = [pairs[:, lives.chance > LIKELY], wed[:2], np.array([np.arange(size), stages.holder])]
     for parent in (mentions.father, mentions.mother):
         joined.append(_shared_parents(parent[stages.mention], life))
     partners, kin = join_kin(mentions, names, stages, connected(size, *np.hstack(joined)))

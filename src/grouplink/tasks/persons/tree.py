@@ -8,7 +8,6 @@ import pandas as pd
 from grouplink.partitions import pack, unpack
 from grouplink.records.types import Column
 from grouplink.tasks.persons import pedigree
-from grouplink.tasks.persons.couples import span
 from grouplink.tasks.persons.mentions import (
     BRIDE,
     CHILD,
@@ -20,6 +19,7 @@ from grouplink.tasks.persons.mentions import (
     YEAR,
     Mentions,
     at,
+    span,
 )
 
 ENDINGS = ("last record", "husband's death", "wife's death", "remarriage")
