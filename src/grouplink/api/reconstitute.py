@@ -139,6 +139,8 @@ def _describe(registers: Registers, within: str | None) -> None:
     for name, book in registers.books.items():
         read = (role if role == header else f"{role} ({header})" for header, role in book.used.items())
         log.info("%s: %s records. Read: %s", name.capitalize(), f"{len(book.frame):,}", ", ".join(read))
+        if within and (blank := np.sum(book.column(require_column(book.frame, within)).codes < 0)):
+            log.warning(f"  {blank:,} records have no {within}, so they are linked to no other.")
         if unused := [
             header
             for header in book.frame

@@ -33,8 +33,10 @@ _CHILDREN_AT = 30  # the usual age of a parent
 _AGE_AT_WEDDING, _AGE_AT_DEATH = 26, (15, 55)  # the usual ages, where none is stated: at death, single or not
 
 
-def spouses(mentions: Mentions, names: Names, stages: Stages, life: np.ndarray) -> np.ndarray:
-    """Rows of a partner, a spouse of that name on a later record of the same life, and its stage."""
+def spouses(
+    mentions: Mentions, names: Names, stages: Stages, life: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Pairs of a partner and a spouse of that name on a later record of the life; and the later stages."""
     naming = np.flatnonzero(mentions.spouse[stages.mention] != NOBODY)
     unions = np.flatnonzero(stages.partner != NOBODY)
     unions = unions[np.lexsort((-stages.start[unions], life[unions]))]  # the latest first
@@ -48,7 +50,7 @@ def spouses(mentions: Mentions, names: Names, stages: Stages, life: np.ndarray) 
     fits = np.flatnonzero((votes > 0) & (own != union) & ~(stages.start[union] > stages.start[own]))
     fits = fits[np.argsort(-votes[fits], kind="stable")]
     best = fits[np.unique(own[fits], return_index=True)[1]]
-    return np.array([partner[best], named[best], own[best]])
+    return np.array([partner[best], named[best]]), own[best]
 
 
 def join_kin(

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from grouplink.partitions import pack_unordered
 from grouplink.tasks.persons import life_priors as prior
 from grouplink.tasks.persons.candidates import Side
 from grouplink.tasks.persons.matching import Learnt, Links, match
@@ -43,12 +44,19 @@ _RELATIVES = {
 }
 
 
-def join_lives(mentions: Mentions, names: Names, stages: Stages) -> Links:
-    """A death that names a spouse is first given to its union, for which it may then find the birth."""
-    learnt = Learnt()
-    links = match(names, _Round(mentions, names, stages, None).problem(), {}, 2)
-    links = match(names, _Round(mentions, names, stages, links).problem(), learnt, 6)
-    return match(names, _Round(mentions, names, stages, links).problem(), learnt, 3, links.among)
+def join_lives(mentions: Mentions, names: Names, stages: Stages, different: np.ndarray) -> Links:
+    """`different` has pairs of mentions that a decision keeps apart."""
+    apart = pack_unordered(*stages.of_mention[different].T.clip(0))[
+        (stages.of_mention[different] != NOBODY).all(1)
+    ]
+
+    def problem(last: Links | None) -> Problem:
+        return _Round(mentions, names, stages, last).problem(apart)
+
+    # A death that names a spouse is first given to its union, for which it may then find the birth.
+    links, learnt = match(names, problem(None), {}, 2), Learnt()
+    links = match(names, problem(links), learnt, 6)
+    return match(names, problem(links), learnt, 3, links.among)
 
 
 class _Round:
@@ -121,11 +129,16 @@ class _Round:
         density[stated] = (near / (2 * reach) + 5 / 40) / (np.bincount(form)[form] + 5)
         return density
 
-    def problem(self) -> Problem:
+    def problem(self, apart: np.ndarray) -> Problem:
         stages, kind = self.stages, self.stages.kind
         leads, follows = kind != DEATH, kind != BIRTH
         if self.is_first:
             leads, follows = leads & follows, (kind == DEATH) & (stages.kin_named >= 2)
+
+        def allowed(i: np.ndarray, j: np.ndarray) -> np.ndarray:
+            in_order = (kind[i] == BIRTH) | (kind[j] == DEATH) | (stages.start[i] < stages.start[j])
+            return in_order & ~np.isin(pack_unordered(i, j), apart)
+
         facts = stages.part, stages.sex, kind
         earlier_class, later_class = self._classes()
         return Problem(
@@ -133,9 +146,7 @@ class _Round:
             later=Side(np.flatnonzero(follows), self.future, *facts, stages.start, self.born_after[0]),
             keys=_KEYS,
             window=prior.WINDOW,
-            in_order=lambda i, j: (
-                (kind[i] == BIRTH) | (kind[j] == DEATH) | (stages.start[i] < stages.start[j])
-            ),
+            allowed=allowed,
             rates=self._rates,
             relatives=_RELATIVES,
             relatives_rate=self._relatives_rate,

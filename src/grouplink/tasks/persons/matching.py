@@ -54,7 +54,7 @@ def match(names: Names, problem: Problem, learnt: Learnt, rounds: int, pairs: Pa
     earlier, later = problem.earlier, problem.later
     if pairs is None:
         pairs = pairs_by_keys(names, earlier, later, problem.keys, problem.window)
-        kept = problem.in_order(pairs.earlier, pairs.later)
+        kept = problem.allowed(pairs.earlier, pairs.later)
         pairs = Pairs(pairs.earlier[kept], pairs.later[kept], pairs.crowded)
     u = np.column_stack([names.u[ATTRIBUTE_OF_SLOT], np.ones(len(SLOTS))])
     lenient = _ratio(np.maximum(_PRIOR_M, 0.03), u)  # since learning may find the books untidier than most

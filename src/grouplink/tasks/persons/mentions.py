@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from grouplink.model.fields import take
-from grouplink.records.types import Column
+from grouplink.records.types import FIRST_DAY, LAST_DAY, Column, Dates
 
 _PARENTS = ("father", "mother")
 _OF_A_PARTY = (*_PARENTS, "former_spouse")
@@ -60,6 +60,13 @@ class Mentions:
         arrays = {f.name: getattr(self, f.name)[chosen] for f in fields(self) if f.name != "columns"}
         arrays |= {name: place[arrays[name]] for name in ("father", "mother", "spouse", "partner")}
         return Mentions(**arrays, columns={name: take(c, chosen) for name, c in self.columns.items()})
+
+    def days(self, chosen: np.ndarray | slice = slice(None)) -> Dates:
+        """The first and the last day on which each event may have fallen."""
+        time, leeway = self.time[chosen], self.leeway[chosen]
+        earliest = np.nan_to_num(np.rint((time - leeway) * YEAR), nan=FIRST_DAY)
+        latest = np.nan_to_num(np.rint((time + leeway) * YEAR), nan=LAST_DAY)
+        return Dates(earliest.astype(np.int32), latest.astype(np.int32))
 
     def having(self, *roles: int) -> np.ndarray:
         return np.flatnonzero(np.isin(self.role, roles))

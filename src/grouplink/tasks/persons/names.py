@@ -1,5 +1,6 @@
 """The mentions' values as the shared model compares them, and the customs of surnames that the books show."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,31 @@ ATTRIBUTES = ("first", "last", "address", "occupation", "wedding")
 FIRST, LAST, ADDRESS, OCCUPATION, WEDDING = range(len(ATTRIBUTES))
 _KIND_NAMES = dict.fromkeys(ATTRIBUTES, "text") | {"wedding": "date"}
 KINDS = np.array([vocabulary.KINDS.index(kind) for kind in _KIND_NAMES.values()])
+
+
+# Spellings that clerks chose between freely, each with the one that stands for them.
+_SOUNDS = {
+    r"\bmac": "mc",
+    r"ph": "f",
+    r"(?<=[tr])h|\bh(?!ua)": "",
+    r"\b[gh]u(?=a)": "u",
+    r"y": "i",
+    r"z|c(?=[ei])": "s",
+    r"k|qu(?=[ei])": "c",
+    r"[vw]": "b",
+    r"([a-z])\1+": r"\1",
+}
+
+
+def as_heard(name: str) -> str:
+    """A normalised name without the differences that make no sound. An initial stays as it is.
+
+    >>> {as_heard(name) for name in ("ysavel", "izabell", "hisabel")}
+    {'isabel'}
+    """
+    for spellings, sound in _SOUNDS.items() if len(name) > 1 else ():
+        name = re.sub(spellings, sound, name)
+    return name
 
 
 class Customs(NamedTuple):

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grouplink.compiled import bare_kernel, inline_kernel
+from grouplink.records.types import FIRST_DAY, LAST_DAY
 from grouplink.tasks.persons.mentions import (
     BRIDE,
     CHILD,
@@ -26,25 +27,18 @@ from grouplink.tasks.persons.mentions import (
     SEX,
     BIRTHS,
     DEATHS,
-    HIS_FATHER,
-    HIS_MOTHER,
+    OWN_FATHER,
+    OWN_MOTHER,
     BORN_FROM,
     BORN_BY,
     ALIVE_ON,
     DEAD_BY,
     CHILDREN,
 ) = range(13)
-_LONG_AGO, _FAR_AHEAD = -(10**8), 10**8
+
 # Rounded inwards, so that the rules hold however a year is counted.
 _YOUNGEST, _OLDEST_MOTHER, _OLDEST, _PREGNANCY = int(12 * YEAR) + 2, int(55 * YEAR) - 2, int(115 * YEAR), 300
 _ROOM = 4096  # for the changes that one link makes, and the ancestors that are searched
-
-
-class Joins(NamedTuple):
-    """Each joins a pair of mentions, or two pairs at once: the husbands and the wives of two couples."""
-
-    pairs: np.ndarray  # [join, 4]: two pairs, with NOBODY where there is none
-    chance: np.ndarray
 
 
 class _Work(NamedTuple):
@@ -59,9 +53,12 @@ class _Work(NamedTuple):
 
 
 def build(
-    mentions: Mentions, joins: Joins, different: np.ndarray
+    mentions: Mentions, pairs: np.ndarray, chance: np.ndarray, different: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Make the joins in order. Returns the facts, each mention's confidence, and which joins were made."""
+    """Make the joins in order. Each row of `pairs` has two pairs of mentions, joined both or neither.
+
+    Returns the facts, each mention's confidence, and which joins were made.
+    """
     both_ways = np.concatenate([different, different[:, ::-1]])
     both_ways = both_ways[np.argsort(both_ways[:, 0])]
     facts = _facts(mentions)
@@ -75,30 +72,27 @@ def build(
         np.empty(_ROOM, np.int64),
         np.ones(len(mentions)),
     )
-    made = np.zeros(len(joins.chance), bool)
-    _join_all(work, joins.pairs.astype(np.int64), joins.chance.astype(float), made)
+    made = np.zeros(len(chance), bool)
+    _join_all(work, pairs.astype(np.int64), chance.astype(float), made)
     return facts, work.confidence, made
 
 
 def _facts(mentions: Mentions) -> np.ndarray:
-    role, dated = mentions.role, ~np.isnan(mentions.time)
-    earliest, latest = (
-        np.where(dated, np.rint((mentions.time + sign * mentions.leeway) * YEAR), far)
-        for sign, far in ((-1, _LONG_AGO), (1, _FAR_AHEAD))
-    )
+    role, days = mentions.role, mentions.days()
+    earliest, latest = days.earliest, days.latest
     facts = np.zeros((len(mentions), CHILDREN + 1), np.int32)
     facts[:, LEADER] = facts[:, NEXT] = np.arange(len(mentions))
     facts[:, SIZE], facts[:, SEX] = 1, mentions.sex
     facts[:, BIRTHS], facts[:, DEATHS] = role == CHILD, role == DECEASED
-    facts[:, HIS_FATHER], facts[:, HIS_MOTHER] = mentions.father, mentions.mother
+    facts[:, OWN_FATHER], facts[:, OWN_MOTHER] = mentions.father, mentions.mother
     parents = np.append(mentions.father, mentions.mother)
     facts[parents[parents != NOBODY], CHILDREN] = 1
     present = np.isin(role, (CHILD, FATHER, MOTHER, GROOM, BRIDE, DECEASED))
     grown = ~np.isin(role, (CHILD, DECEASED)) | (mentions.spouse != NOBODY)
-    oldest = np.select([role == CHILD, role == MOTHER, present], [0, _OLDEST_MOTHER, _OLDEST], _FAR_AHEAD)
+    oldest = np.select([role == CHILD, role == MOTHER, present], [0, _OLDEST_MOTHER, _OLDEST], LAST_DAY)
     facts[:, BORN_FROM], facts[:, BORN_BY] = earliest - oldest, latest - _YOUNGEST * grown
-    facts[:, ALIVE_ON] = np.where(present, earliest - mentions.lag - _PREGNANCY * (role == FATHER), _LONG_AGO)
-    facts[:, DEAD_BY] = np.where(role == DECEASED, latest, _FAR_AHEAD)
+    facts[:, ALIVE_ON] = np.where(present, earliest - mentions.lag - _PREGNANCY * (role == FATHER), FIRST_DAY)
+    facts[:, DEAD_BY] = np.where(role == DECEASED, latest, LAST_DAY)
     return facts
 
 
@@ -121,7 +115,7 @@ def _join_all(work: _Work, pairs: np.ndarray, chance: np.ndarray, made: np.ndarr
             possible = written < _ROOM - 4 and _strangers(work, a, b) and not _descends(work, a, b)
             possible = possible and not _descends(work, b, a)
             if possible:
-                for parent in (HIS_FATHER, HIS_MOTHER):  # One person has one pair of parents.
+                for parent in (OWN_FATHER, OWN_MOTHER):  # One person has one pair of parents.
                     if min(facts[a, parent], facts[b, parent]) >= 0:
                         work.pending[waiting, 0], work.pending[waiting, 1] = (
                             facts[a, parent],
@@ -167,7 +161,7 @@ def _descends(work: _Work, person: int, ancestor: int) -> bool:
         child = work.ancestors[waiting]
         if child == ancestor:
             return True
-        for parent in (HIS_FATHER, HIS_MOTHER):
+        for parent in (OWN_FATHER, OWN_MOTHER):
             if facts[child, parent] >= 0 and facts[child, BORN_BY] >= facts[ancestor, BORN_FROM]:
                 work.ancestors[waiting], waiting = facts[facts[child, parent], LEADER], waiting + 1
     return True  # A pedigree too large to search cannot be vouched for.
@@ -184,18 +178,18 @@ def _merge(work: _Work, a: int, b: int, entry: int) -> bool:
     possible = facts[a, SEX] == facts[b, SEX] or max(facts[a, SEX], facts[b, SEX]) == EITHER
     for fact in (SIZE, BIRTHS, DEATHS, CHILDREN):
         facts[a, fact] += facts[b, fact]
-    for fact in (HIS_FATHER, HIS_MOTHER, BORN_FROM, ALIVE_ON):
+    for fact in (OWN_FATHER, OWN_MOTHER, BORN_FROM, ALIVE_ON):
         facts[a, fact] = max(facts[a, fact], facts[b, fact])
     for fact in (SEX, BORN_BY, DEAD_BY):
         facts[a, fact] = min(facts[a, fact], facts[b, fact])
     # A birth binds parents whom only another record names.
-    for k, parent in enumerate((HIS_FATHER, HIS_MOTHER)):
+    for k, parent in enumerate((OWN_FATHER, OWN_MOTHER)):
         elder = facts[facts[a, parent], LEADER] if facts[a, parent] >= 0 and facts[a, BIRTHS] else a
         _note(work, entry + 2 + k, elder)
         if elder != a:
             facts[elder, BORN_BY] = min(facts[elder, BORN_BY], facts[a, BORN_BY] - _YOUNGEST)
             facts[elder, ALIVE_ON] = max(facts[elder, ALIVE_ON], facts[a, BORN_FROM] - _PREGNANCY)
-            if parent == HIS_MOTHER:
+            if parent == OWN_MOTHER:
                 facts[elder, BORN_FROM] = max(facts[elder, BORN_FROM], facts[a, BORN_FROM] - _OLDEST_MOTHER)
         possible = possible and _livable(facts, elder)
     return possible and _livable(facts, a)

@@ -50,7 +50,7 @@ class Problem:
     later: Side
     keys: list[tuple[int, ...]]  # A candidate agrees in all the slots of one. The first is the loosest.
     window: np.ndarray  # [earlier kind, later kind]: the least and the most years between them
-    in_order: Callable[[np.ndarray, np.ndarray], np.ndarray]  # so that no two ends each follow the other
+    allowed: Callable[[np.ndarray, np.ndarray], np.ndarray]  # no two ends may each follow the other
     # How often a year a link is made, and by how much each circumstance changes that
     rates: Callable[[np.ndarray, np.ndarray], dict[str, Term]]
     # Who else a later end may be, the slots that they would share, and how often a year there is one
@@ -102,6 +102,6 @@ def chance_pairs(problem: Problem) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     i = order[np.where(back, here - 1 - steps, here + steps).clip(0, len(order) - 1)]
     least, most = problem.window[earlier.kind[i], later.kind[j]].T
     gap, sexes = later.time[j] - earlier.time[i], np.array([earlier.sex[i], later.sex[j]])
-    kept = (room > 0) & problem.in_order(i, j) & (i != j) & ~(gap < least) & ~(gap > most)
+    kept = (room > 0) & problem.allowed(i, j) & (i != j) & ~(gap < least) & ~(gap > most)
     kept &= (sexes[0] == sexes[1]) | (sexes == EITHER).any(0)
     return i[kept], j[kept], (len(later.nodes) / count / drawn)[kept]

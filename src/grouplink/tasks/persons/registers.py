@@ -29,6 +29,7 @@ from grouplink.tasks.persons.mentions import (
     Mentions,
     at,
 )
+from grouplink.tasks.persons.names import as_heard
 
 _STATUSES = {"single": SINGLE, "married": MARRIED, "widowed": WIDOWED, "": UNSTATED}
 _STATUS_LETTERS = {
@@ -72,6 +73,7 @@ def read_registers(books: dict[str, Book], within: dict[str, str]) -> Registers:
 
     written |= _put_right(written["first"], written["last"], numbers.pop("typed_apart"))
     columns = {name: _each(written[name], normalise) for name in ("first", "address", "occupation")}
+
     columns |= {"last": _each(written["last"], names.masculine), "wedding": written.pop("wedding")}
     part = _each(written.pop("part"), normalise)
     numbers["part"] = np.where(
@@ -79,7 +81,10 @@ def read_registers(books: dict[str, Book], within: dict[str, str]) -> Registers:
     )
     baptised = numbers.pop("baptised")
     mentions = Mentions(**numbers, columns=columns)
-    return Registers(books, replace(mentions, sex=_sexes(mentions)), written, baptised)
+    heard = {name: _each(columns[name], as_heard) for name in ("first", "last")}
+    return Registers(
+        books, replace(mentions, sex=_sexes(mentions), columns=columns | heard), written, baptised
+    )
 
 
 def _put_right(first: Column, last: Column, typed_apart: np.ndarray) -> dict[str, Column]:

@@ -142,12 +142,15 @@ class Tables:
     def links(self) -> pd.DataFrame:
         """The links that were weighed, made or not, with each term of their match weight (base 2)."""
         proposals = self.outcome.proposals
-        weighed = np.flatnonzero(proposals.terms.notna().any(axis="columns"))
+        weighed = np.flatnonzero(
+            np.concatenate([np.full(len(run), not run.empty) for run in proposals.terms])
+        )
         pairs = proposals.pairs[weighed]
         earlier, later = np.where(
             (pairs[:, :2] == NOBODY).any(1, keepdims=True), pairs[:, 2:], pairs[:, :2]
         ).T
-        terms = proposals.terms.iloc[weighed].reset_index(drop=True).fillna(0).astype(float) / np.log(2)
+        runs = [run for run in proposals.terms if not run.empty] or [pd.DataFrame()]
+        terms = pd.concat(runs, ignore_index=True).fillna(0).astype(float) / np.log(2)
         table = {
             "kind": texts(KINDS, proposals.turn[weighed]),
             "left": mention_names(self.registers, earlier),

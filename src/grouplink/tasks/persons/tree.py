@@ -65,7 +65,7 @@ def grow(mentions: Mentions, facts: np.ndarray) -> Tree:
     person = np.full(len(mentions), NOBODY)
     person[leader[known_as]] = np.arange(len(known_as))
     person, own, count = person[leader], facts[leader[known_as]], len(known_as)
-    father, mother = (at(person, own[:, parent]) for parent in (pedigree.HIS_FATHER, pedigree.HIS_MOTHER))
+    father, mother = (at(person, own[:, parent]) for parent in (pedigree.OWN_FATHER, pedigree.OWN_MOTHER))
     birth, death = (_least(person, mentions.having(role), mentions.time, count) for role in (CHILD, DECEASED))
     age = _least(person, np.flatnonzero(~np.isnan(mentions.born)), mentions.spread, count)
     born = at(mentions.born, age, np.nan).clip(
