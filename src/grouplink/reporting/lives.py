@@ -18,8 +18,10 @@ _BETWEEN_CELLS = "\x1f"
 
 def lives_page(tables: Tables) -> str:
     """One file with its own script and style. Beyond MOST_FAMILIES it shows the first parts only."""
-    pages = jinja2.Environment(loader=jinja2.PackageLoader("grouplink", "reporting"), autoescape=True)
-    return pages.get_template("lives.html").render(data=_data(tables))
+    pages = jinja2.Environment(
+        loader=jinja2.PackageLoader("grouplink.reporting", "lives_page"), autoescape=True
+    )
+    return pages.get_template("page.html").render(data=_data(tables))
 
 
 def _data(tables: Tables) -> dict[str, Any]:
