@@ -14,6 +14,7 @@ from grouplink.partitions import distinct, pack, unpack
 
 _RARE = 0.3  # A name with fewer namesakes is nearly always one person's, so it shows how one person behaves.
 _NO_SUPPORT = -30.0
+_CHANCE_MEETINGS = 0.25  # the share of strangers with like names that a circle of co-authors connects
 
 
 class Beliefs(NamedTuple):
@@ -26,7 +27,7 @@ class Beliefs(NamedTuple):
     # By kind of spelling: the usual rate of it, how many cases that belief is worth, and a correction.
     usual: tuple[float, ...] = (0.08, 0.4, 0.02, 0.01, 0.01)
     cases: tuple[float, ...] = (20.0, 2.0, 20.0, 20.0, 20.0)
-    two_names: tuple[float, ...] = (2.0, 1.0, 2.0, 1.0, 1.0)
+    two_names: tuple[float, ...] = (2.0, 0.5, 2.0, 1.0, 1.0)
     steady: float = 0.35
     very_rare: float = 0.02
     # In a file that was collected for a few names.
@@ -107,10 +108,17 @@ def _rates_of_kinds(
     short, long, kind, _ = blocks.links
     met = csr_array((np.ones(len(name)), (name, circle)), (len(abbreviated), len(blocks.mentions)))
     joined = met[short].multiply(met[long]).sum(axis=1) > 0
-    seen = np.bincount(unpack(distinct(pack(kind[joined], short[joined])))[0], minlength=len(KINDS))
+    seen, tried = (
+        np.bincount(unpack(distinct(pack(kind[these], short[these])))[0], minlength=len(KINDS))
+        for these in (joined, slice(None))
+    )
     people = np.full(len(KINDS), len(distinct(blocks.forms.of_name[name[np.bincount(circle)[circle] > 1]])))
     people[INITIAL] = min(abbreviated.sum(), (~abbreviated).sum())
-    return (seen + np.multiply(beliefs.cases, beliefs.usual)) / (people + beliefs.cases)
+    rates = (seen + np.multiply(beliefs.cases, beliefs.usual)) / (people + beliefs.cases)
+    # Some files give only certain authors in full. Then count among the initials that have a full name to fit.
+    beyond_chance = (seen[INITIAL] - 1) / (tried[INITIAL] + 2) - _CHANCE_MEETINGS
+    rates[INITIAL] = max(rates[INITIAL], beyond_chance / (1 - _CHANCE_MEETINGS))
+    return rates
 
 
 def _scatter(name: np.ndarray, circle: np.ndarray, rare: np.ndarray) -> np.ndarray:
