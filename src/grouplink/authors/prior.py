@@ -29,7 +29,7 @@ class Beliefs(NamedTuple):
     cases: tuple[float, ...] = (20.0, 2.0, 20.0, 20.0, 20.0)
     two_names: tuple[float, ...] = (2.0, 0.5, 2.0, 1.0, 1.0)
     steady: float = 0.35
-    very_rare: float = 0.02
+    very_rare: tuple[float, ...] = (0.03, 0.008, 0.03, 0.03, 0.03)
     # In a file that was collected for a few names.
     neutral: float = -1.0
     searched: tuple[float, float] = (-6.0, -0.4)  # the base, and the slope on the name's log share
@@ -53,7 +53,7 @@ def learn_priors(blocks: Blocks, evidence: Evidence, beliefs: Beliefs = BELIEFS)
     linked = (beliefs.two_names + np.log(rates))[links.kind] - np.log(common + _rivals(blocks))
     # Where hardly anyone's name varies, a like name in the same team is likelier to be a colleague's.
     linked[
-        (rates < np.multiply(beliefs.usual, beliefs.steady))[links.kind] & (common > beliefs.very_rare)
+        (rates < np.multiply(beliefs.usual, beliefs.steady))[links.kind] & (common > np.array(beliefs.very_rare)[links.kind])
     ] = _NO_SUPPORT
 
     # J. Smith's namesakes are only the people who are written so: few, unless the file shortens names.
