@@ -16,6 +16,9 @@ def test_the_generated_experiment_scores_every_method_on_every_mention(command, 
     assert (tmp_path / "out" / "figures" / "f1.png").stat().st_size > 10_000
     page = (tmp_path / "out" / "report.html").read_text()
     assert f"pairwise F1 <b>{metrics.name_f1.max():.3f}</b>" in page
+    best = metrics.groupby("method").name_f1.max().nlargest(2)
+    assert f"The lead is {best.iloc[0] - best.iloc[1]:.3f} (95% interval" in page
+    assert "One person per name" in (tmp_path / "out" / "by_name.tex").read_text()
     scored = command(
         "evaluate", "generated_authorships.csv", "clusters/evidence.csv", "--json", cwd=tmp_path / "out"
     )

@@ -36,8 +36,9 @@ rule read_bibliography:
     resources:
         **plan.needs(kb=1, ms=0.1),
     params:
-        settings=dict(**FILES, encoding=cfg.encoding, drop_single_authors=cfg.drop_single_authors),
-        checksums=plan.inputs,
+        settings=dict(
+            **FILES, encoding=cfg.encoding, drop_single_authors=cfg.drop_single_authors, inputs=plan.inputs
+        ),
         version=plan.version,
     run:
         execute(authors.read_bibliography, input, output, params, threads, log)
@@ -201,6 +202,7 @@ rule draw:
                 labels={"figure": "{figure}"},
             ),
             "figures/{figure}.pdf",
+            "figures/{figure}.txt",
         ],
     log:
         "logs/draw/{figure}.log",
@@ -215,8 +217,28 @@ rule draw:
         execute(FIGURES[wildcards.figure], input, output, params, threads, log)
 
 
+rule measure_lead:
+    input:
+        bibliography="bibliography.pkl",
+        names="names.pkl",
+        metrics="metrics.pkl",
+        sweeps=expand("sweeps/{method}.pkl", method=authors.methods(cfg)),
+    output:
+        lead="lead.pkl",
+    log:
+        "logs/measure_lead.log",
+    group:
+        "authors"
+    threads: 1
+    resources:
+        **plan.needs(kb=1, ms=0.1),
+    run:
+        execute(authors.measure_lead, input, output, params, threads, log)
+
+
 rule write_report:
     input:
+        lead="lead.pkl",
         auc="auc.pkl",
         metrics="metrics.pkl",
         figures=expand("figures/{figure}.png", figure=FIGURES),
@@ -224,6 +246,8 @@ rule write_report:
     output:
         path=report("report.html", caption="../report/page.rst", category="Report"),
         summary="summary.txt",
+        auc=["auc.md", "auc.tex"],
+        by_name=["by_name.md", "by_name.tex"],
     log:
         "logs/write_report.log",
     group:
@@ -232,6 +256,6 @@ rule write_report:
     resources:
         **plan.needs(),
     params:
-        settings=dict(name=cfg.name, note=plan.note),
+        settings=dict(name=cfg.name, note=plan.note, generated=not cfg.authorships),
     run:
         execute(authors.write_page, input, output, params, threads, log)

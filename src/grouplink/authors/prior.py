@@ -53,7 +53,8 @@ def learn_priors(blocks: Blocks, evidence: Evidence, beliefs: Beliefs = BELIEFS)
     linked = (beliefs.two_names + np.log(rates))[links.kind] - np.log(common + _rivals(blocks))
     # Where hardly anyone's name varies, a like name in the same team is likelier to be a colleague's.
     linked[
-        (rates < np.multiply(beliefs.usual, beliefs.steady))[links.kind] & (common > np.array(beliefs.very_rare)[links.kind])
+        (rates < np.multiply(beliefs.usual, beliefs.steady))[links.kind]
+        & (common > np.array(beliefs.very_rare)[links.kind])
     ] = _NO_SUPPORT
 
     # J. Smith's namesakes are only the people who are written so: few, unless the file shortens names.

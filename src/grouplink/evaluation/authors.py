@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from grouplink.evaluation.contingency import UNLABELLED, contingency
+from grouplink.evaluation.intervals import QUANTILES
 from grouplink.partitions import pack
 
 
@@ -33,3 +34,17 @@ def f1_by_name(truth: np.ndarray, predicted: np.ndarray, name: np.ndarray) -> pd
     right, found, true = (np.bincount(name, row) for row in ends)
     f1 = np.divide(2 * right, found + true, out=np.ones(len(right)), where=found + true > 0)
     return pd.Series(f1)[np.bincount(name) > 1]
+
+
+def mean_with_interval(values: np.ndarray, resamples: int = 1000) -> tuple[float, float, float]:
+    """The mean, and its 95% interval from resampling the values.
+
+    >>> mean_with_interval(np.array([0.0, 1.0] * 2))
+    (0.5, 0.0, 1.0)
+    """
+    if not len(values):
+        return np.nan, np.nan, np.nan
+    distinct, counts = np.unique(values, return_counts=True)
+    draws = np.random.default_rng(0).multinomial(len(values), counts / len(values), resamples)
+    low, high = np.quantile(draws @ distinct / len(values), QUANTILES).tolist()
+    return float(values.mean()), low, high

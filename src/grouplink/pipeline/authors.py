@@ -16,18 +16,18 @@ from grouplink.authors.notebook import cluster_hops
 from grouplink.config.authors import Config
 from grouplink.datasets.bibliography import generate_authors
 from grouplink.errors import InputError
-from grouplink.evaluation.authors import f1_by_name, notebook_f1
+from grouplink.evaluation.authors import f1_by_name, mean_with_interval, notebook_f1
 from grouplink.evaluation.categories import Mapping
 from grouplink.evaluation.contingency import UNLABELLED
 from grouplink.evaluation.sweeps import Sweep, score_sweep
 from grouplink.files.read import read_table
 from grouplink.files.text import find_column, require_column
 from grouplink.graph.types import Graph
-from grouplink.pipeline.inputs import checksums
+from grouplink.pipeline.inputs import Checksums, checksums, unchanged
 from grouplink.pipeline.plan import Plan
 from grouplink.pipeline.results import report_from_files
 from grouplink.records.memberships import membership
-from grouplink.reporting.authors import summary
+from grouplink.reporting.authors import best_cuts, summary
 
 GENERATED = {"authorships": "generated_authorships.csv", "publications": "generated_publications.csv"}
 
@@ -61,7 +61,8 @@ def make_plan(config: Config) -> Plan:
     ]
     results = [
         *("metrics.csv", "auc.csv", "summary.txt", "report.html"),
-        *(f"figures/{figure}.{kind}" for figure in ("f1", "categories") for kind in ("png", "pdf")),
+        *(f"{table}.{kind}" for table in ("auc", "by_name") for kind in ("md", "tex")),
+        *(f"figures/{figure}.{kind}" for figure in ("f1", "categories") for kind in ("png", "pdf", "txt")),
         *(f"clusters/{method}.csv" for method in methods(config)),
         *(() if config.authorships else GENERATED.values()),
     ]
@@ -73,9 +74,15 @@ def generate(rows: int, seed: int) -> dict[str, pd.DataFrame]:
 
 
 def read_bibliography(
-    authorships: Path, publications: Path | None, encoding: str | None, drop_single_authors: bool
+    authorships: Path,
+    publications: Path | None,
+    encoding: str | None,
+    drop_single_authors: bool,
+    inputs: Checksums,
 ) -> Bibliography:
-    table = read_table(authorships, encoding=encoding)
+    with unchanged(inputs):
+        table = read_table(authorships, encoding=encoding)
+        details = read_table(publications, encoding=encoding) if publications else None
     # Identical namesakes on one publication keep their order, so give them one that the file cannot change.
     rows = np.argsort(pd.util.hash_pandas_object(table, index=False).to_numpy(), kind="stable")
     if drop_single_authors:
@@ -84,9 +91,7 @@ def read_bibliography(
         ]
         if not len(rows):
             raise InputError("drop_single_authors leaves no publication: turn it off")
-    mentions = read_mentions(
-        table.iloc[rows], read_table(publications, encoding=encoding) if publications else None
-    )
+    mentions = read_mentions(table.iloc[rows], details)
     person = membership(table[[require_column(table, "person_id")]], truth=True)
     truth = np.empty(len(mentions), np.int64)
     truth[mentions.of_row] = pd.factorize(person)[0][rows]
@@ -151,10 +156,32 @@ def join_scores(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(parts, ignore_index=True)
 
 
+def measure_lead(
+    bibliography: Bibliography, names: np.ndarray, metrics: pd.DataFrame, sweeps: Iterable[Sweep]
+) -> tuple[float, float, float]:
+    """The best method's mean F1 over names less the next best's, with a 95% interval."""
+    name = bibliography.mentions.name.codes
+    name = np.where(np.isin(name, names), name, -1)
+    rivals = best_cuts(metrics).head(2)
+    cut = metrics.groupby("method").cumcount()[rivals.index].set_axis(rivals["method"])
+    scores = {
+        method: f1_by_name(bibliography.truth, sweep.labels[cut[method]], name)
+        for sweep in sweeps
+        if (method := sweep.keys["method"]) in cut
+    }
+    return mean_with_interval((scores[cut.index[0]] - scores[cut.index[1]]).to_numpy())
+
+
 def write_page(
-    figures: Iterable[Path], provenance: Path, path: str, name: str, note: str, **found: pd.DataFrame
-) -> str:
-    """Write the report, and return the summary that `grouplink run` ends with."""
-    shown = summary(**found, note=note)
-    report_from_files(path, figures, provenance, name=name, note=note, tables={}, **shown)
-    return "\n".join(table.text() for table in shown.values())
+    figures: Iterable[Path],
+    provenance: Path,
+    path: str,
+    auc: pd.DataFrame,
+    metrics: pd.DataFrame,
+    note: str,
+    **parts: Any,
+) -> dict[str, Any]:
+    """Write the report. Returns its tables, and the summary that `grouplink run` ends with."""
+    shown = summary(auc, metrics, note)
+    report_from_files(path, figures, provenance, note=note, **shown, **parts)
+    return {**shown, "summary": "\n".join(table.text() for table in shown.values())}

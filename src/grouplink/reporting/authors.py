@@ -7,7 +7,7 @@ import pandas as pd
 
 from grouplink.reporting.canvas import COLOURS, MARKERS, panels
 from grouplink.reporting.figures import UNIT, Paths, draw_categories
-from grouplink.reporting.selection import sentences
+from grouplink.reporting.study import sentences
 from grouplink.reporting.table import Table
 from grouplink.reporting.tables import ABSENT, decimal, table6
 
@@ -29,7 +29,10 @@ def _named(table: pd.DataFrame) -> pd.DataFrame:
 def draw_f1(metrics: pd.DataFrame, paths: Paths, note: str = "") -> None:
     """The notebook's figure, and a third panel with the field's usual measure."""
     levels = {"naive": ("#555555", (0, (3, 1.5))), "evidence": ("black", "-")}
-    with panels(list(MEASURES.values()), paths, xlabel=CUT, ylabel="F1", note=sentences(note)) as axes:
+    caption = "F1 against the cut, in hops between two mentions of a name. The level lines have no cut."
+    with panels(
+        list(MEASURES.values()), paths, xlabel=CUT, ylabel="F1", note=sentences(note), caption=caption
+    ) as axes:
         for panel, measure in zip(axes, MEASURES, strict=True):
             cuts = metrics["threshold"].dropna().unique()
             panel.set(ylim=UNIT, xticks=cuts[:: 1 + len(cuts) // 10])
@@ -48,10 +51,15 @@ def draw_cut_categories(metrics: pd.DataFrame, paths: Paths, note: str = "") -> 
     draw_categories(_named(metrics), paths, note, CUT)
 
 
+def best_cuts(metrics: pd.DataFrame) -> pd.DataFrame:
+    """Each method's best row by the mean over names, the best method first."""
+    return metrics.sort_values("name_f1", ascending=False, kind="stable").drop_duplicates("method")
+
+
 def summary(auc: pd.DataFrame, metrics: pd.DataFrame, note: str = "") -> dict[str, Table]:
     """The areas over the cuts, and each method at its best cut, by their names in the report."""
     measures = ["name_f1", "micro_f1", "macro_f1", "f1"]
-    best = _named(metrics).sort_values("name_f1", ascending=False, kind="stable").drop_duplicates("method")
+    best = _named(best_cuts(metrics))
     rows = [
         [
             row["method"],
