@@ -24,6 +24,7 @@ class Signs(NamedTuple):
     """The log odds that a name was searched for, and so is shared, and is not one chosen person's."""
 
     surname: tuple[float, ...] = (-2.5, -1.0, 0.8)  # any, common, or East Asian
+    sole: tuple[float, ...] = (-1.0, -0.5, 0.0)  # added to that: a file of one name is most often an own list
     scatter: float = 3.0
     usual_clusters: float = 2.2
     most_clusters: float = 7.5
@@ -73,8 +74,11 @@ def odds_of_shared(blocks: Blocks, search: Search, labels: np.ndarray, signs: Si
     clusters = (weight**2 + 1) / (np.bincount(block, team * np.bincount(labels, team)[labels]) + 1)
     scatter = np.log(np.minimum(clusters, signs.most_clusters) / signs.usual_clusters)
     scatter *= weight / (np.bincount(block) + 2)
-    surnames = [signs.surname[_commonness(blocks.spellings[name].last)] for name in names]
-    odds = surnames + signs.scatter * scatter[blocks.of_name[names]]
+    by_surname = np.add(signs.surname, np.multiply(signs.sole, search.sole))
+    odds = (
+        by_surname[[_commonness(blocks.spellings[name].last) for name in names]]
+        + signs.scatter * scatter[blocks.of_name[names]]
+    )
     # Colleagues write together, and strangers with common names do not.
     together = signs.together * max(search.together - 1.1, 0)
     return np.average(odds, weights=np.log1p(mentions.sizes[names])) + together
