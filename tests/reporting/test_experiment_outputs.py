@@ -74,14 +74,14 @@ def publish(folder, rows, study, drawn=True):
     results.tabulate(rows, files, study, {})
     planned = outputs.figures(study, scores_only=False)
     pictures = [folder / f"figures/{stem}.png" for stem in planned if drawn]
+    (folder / "figures").mkdir()
+    drawings = [png.with_suffix(kind) for png in pictures for kind in (".png", ".txt")]
     for png in pictures:
-        png.parent.mkdir(exist_ok=True)
-        files += [png, png.with_suffix(".txt")]
-        results.draw([tables], planned[png.stem], files[-2:], study)
+        results.draw([tables], planned[png.stem], [png, png.with_suffix(".txt")], study)
     provenance = {
         "config": {"name": MARKUP, "clusterings": {"a": {"file": "/home/ann/a.csv"}}},
         "inputs": {"/home/ann/a.csv": "1a2b"},
-        "results": [str(file.relative_to(folder)) for file in files],
+        "results": [str(file.relative_to(folder)) for file in files + drawings],
     }
     (folder / "provenance.json").write_text(json.dumps(provenance))
     results.write_report(tables, pictures, folder / "provenance.json", folder / "report.html", study, planned)
@@ -159,17 +159,30 @@ def test_every_table_compiles(report):
 
 def test_the_figures_draw_the_scores(tables, tmp_path, monkeypatch):
     drawn = []
-    monkeypatch.setattr(Figure, "savefig", lambda figure, path, **_: (drawn.append(figure), path.touch()))
-    figures.draw_precision_recall(tables["metrics"], [tmp_path / "7.png"])
-    figures.draw_categories(tables["metrics"], [tmp_path / "8.png"])
-    seven, eight = ({line.get_label(): line.get_xydata().tolist() for line in f.axes[0].lines} for f in drawn)
+
+    def keep(figure, path, **_):
+        first = figure.axes[0]
+        lines = {line.get_label(): line.get_xydata().tolist() for line in first.lines}
+        bars = [bar.get_height() for panel in figure.axes for bar in panel.patches]
+        drawn.append({"texts": [text.get_text() for text in first.texts], "bars": bars, **lines})
+        path.touch()
+
+    monkeypatch.setattr(Figure, "savefig", keep)
+    metrics, paths = tables["metrics"], [tmp_path / "a.png"]
+    figures.draw_precision_recall(metrics, paths)
+    figures.draw_categories(metrics, paths)
+    figures.draw_categories(metrics.replace("a", "b").query("attribute_set == 'all'"), paths)
+    figures.draw_graph_precision_recall(metrics, paths, "", Names(), ALL)
+    figures.draw_categories(metrics.query("threshold == 0.9"), paths)
+    seven, eight, eight_of_all, seven_of_all, one_threshold = drawn
     assert seven["Names only, unweighted"] == [[500 / 600, 1], [400 / 600, 1]]
-    assert seven["Family model (ours), Names only"] == [[480 / 600, 1]]
-    assert [text.get_text() for text in drawn[0].axes[0].texts] == ["0.9", "0.8"]
+    assert seven["Family model (ours)"] == [[520 / 600, 1]]
+    assert seven["texts"] == ["0.9", "0.8"]
+    assert seven_of_all["Star clustering"] == [[420 / 600, 1], [580 / 600, 1]]
     assert eight["GG_E: exact group match"] == [[0.8, 0.75], [0.9, 0.5]]
-    assert drawn[1].axes[2].patches[1].get_height() == 0.7
-    figures.draw_categories(tables["metrics"].query("threshold == 0.9"), [tmp_path / "one.png"], graph=ALL)
-    assert drawn[2].axes[0].patches[1].get_height() == 0.95
+    assert eight_of_all["GG_E: exact group match"] == [[0.8, 0.55], [0.9, 0.95]]
+    assert (eight["bars"][1], eight_of_all["bars"][1], len(eight_of_all["bars"])) == (0.7, 0.8, 7)
+    assert one_threshold["bars"][1] == 0.5
 
 
 def test_a_pdf_holds_no_note_and_no_date(tables, tmp_path, monkeypatch):

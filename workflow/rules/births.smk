@@ -6,6 +6,9 @@ SHARDS = max(data.config.shards for data in DATA.values())
 # On a scheduler, connected jobs of one group are one submission. A small experiment makes few of them.
 SMALL = plan.size * len(plan.runs) <= 2_000_000 * len(DATA)
 PAIRS_GROUP = "read" if SMALL and SHARDS == 1 else "pairs"
+# Each graph is finished before the next is begun. Its figures, which need Python's one lock, are then drawn
+# while compiled code clusters the next, and `scores_only` can delete it.
+NEXT, SOON, AT_ONCE = 1, 2, 3
 bulky = temp if cfg.scores_only else str
 
 

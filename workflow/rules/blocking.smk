@@ -32,6 +32,7 @@ rule measure_blocking:
         quality="data/{dataset}/blocking/{blocking}.pkl",
     log:
         "logs/measure_blocking/{dataset}.{blocking}.log",
+    priority: AT_ONCE
     group:
         "report"
     threads: 1

@@ -6,6 +6,7 @@ rule cluster:
         sweep="sweeps/graph/{run}.pkl",
     log:
         "logs/cluster/{run}.log",
+    priority: SOON
     group:
         "cluster"
     threads: plan.threads

@@ -6,6 +6,7 @@ rule compare:
         comparisons=bulky("data/{dataset}/comparisons/{blocking}.{shard}.pkl"),
     log:
         "logs/compare/{dataset}.{blocking}.{shard}.log",
+    priority: NEXT
     group:
         PAIRS_GROUP
     threads: max(plan.threads, 2)
@@ -30,6 +31,7 @@ rule estimate_weights:
         weights="data/{dataset}/weights/{weighting}.pkl",
     log:
         "logs/estimate_weights/{dataset}.{weighting}.log",
+    priority: NEXT
     group:
         "read" if PAIRS_GROUP == "read" else None
     threads: plan.threads

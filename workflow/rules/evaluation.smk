@@ -6,6 +6,7 @@ rule evaluate:
         scores="scores/{run}.pkl",
     log:
         "logs/evaluate/{run}.log",
+    priority: AT_ONCE
     group:
         "cluster"
     threads: plan.threads

@@ -5,6 +5,7 @@ rule learn_family:
         model="data/{dataset}/family/{attribute_set}.json",
     log:
         "logs/learn_family/{dataset}.{attribute_set}.log",
+    priority: SOON
     group:
         "cluster" if SMALL else None
     threads: plan.threads
@@ -29,6 +30,7 @@ rule assign_family:
         labels="data/{dataset}/family/{attribute_set}.{shard}.pkl",
     log:
         "logs/assign_family/{dataset}.{attribute_set}.{shard}.log",
+    priority: SOON
     group:
         "cluster" if SMALL else None
     threads: plan.threads
@@ -51,6 +53,7 @@ rule gather_family:
         sweep="sweeps/family/{run}.pkl",
     log:
         "logs/gather_family/{run}.log",
+    priority: AT_ONCE
     group:
         "cluster"
     threads: 1

@@ -10,6 +10,7 @@ rule build_graph:
         graph=bulky("data/{dataset}/graphs/{attribute_set}.{weighting}.{blocking}.{shard}.pkl"),
     log:
         "logs/build_graph/{dataset}.{attribute_set}.{weighting}.{blocking}.{shard}.log",
+    priority: NEXT
     group:
         "cluster" if SMALL else None
     threads: plan.threads

@@ -58,6 +58,7 @@ rule draw:
         ],
     log:
         "logs/draw/{figure}.log",
+    priority: AT_ONCE
     group:
         "report"
     threads: 1

@@ -6,6 +6,7 @@ import pandas as pd
 from grouplink.compiled import in_threads
 from grouplink.evaluation.categories import CATEGORIES, Mapping, category_counts
 from grouplink.evaluation.contingency import Contingency, contingency
+from grouplink.partitions import in_order_of
 
 MEASURES = ("precision", "recall", "f1", *CATEGORIES)
 BATCHES, RESAMPLES_PER_BATCH = 10, 100
@@ -17,8 +18,12 @@ def pairs_by_true_cluster(table: Contingency) -> np.ndarray:
     right, found, true = table.pair_ends()
     # A wrong pair goes wholly to the earlier of its two true clusters. Shared between them, one wrong merge
     # would pass for two independent errors, and the intervals would be too narrow.
-    cells = pd.Series(table.shared).groupby(table.predicted)
-    later_less_earlier = (cells.transform("sum") - 2 * cells.cumsum()).to_numpy() + table.shared
+    order = in_order_of(table.predicted)
+    earlier = np.empty_like(order)
+    earlier[order] = np.cumsum(table.shared[order]) - table.shared[order]
+    labelled = np.bincount(table.predicted, table.shared).astype(int)
+    earlier -= (np.cumsum(labelled) - labelled)[table.predicted]
+    later_less_earlier = labelled[table.predicted] - table.shared - 2 * earlier
     found += table.shared * later_less_earlier
     return np.column_stack([np.bincount(table.true, ends) for ends in (right, found, true)])
 

@@ -1,7 +1,6 @@
 """The checksums of a run's input files and of the user's own code, and holding its jobs to them."""
 
 import hashlib
-import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ from typing import Any
 
 from grouplink.errors import InputError
 from grouplink.plugins import import_callable
-from grouplink.user_code import source_files
+from grouplink.user_code import import_current, source_files
 
 Checksums = Mapping[str, str]  # SHA-256 by path
 
@@ -56,7 +55,9 @@ def own_code(name: str, folder: Path | None) -> dict[str, str]:
     """The checksums of the files behind `module:function`."""
     import_callable(name, folder)
     module = name.partition(":")[0]
-    files = source_files(module, folder) or [Path(getattr(sys.modules[module], "__file__", None) or "")]
+    files = source_files(module, folder) or [
+        Path(getattr(import_current(module, folder), "__file__", None) or "")
+    ]
     return checksums(file for file in files if file.is_file()) or _always_new()
 
 

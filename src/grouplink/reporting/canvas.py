@@ -2,8 +2,9 @@
 
 import textwrap
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property, lru_cache
 from math import ceil
 from pathlib import Path
 from string import ascii_lowercase
@@ -19,6 +20,7 @@ from matplotlib.transforms import Bbox
 from grouplink.files.write import atomic
 from grouplink.reporting.study import sentences
 
+Paths = Sequence[Path | str]
 # Okabe and Ito's colours, which stay distinct with colour blindness, and three of Tol's.
 COLOURS = (
     *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000"),
@@ -54,52 +56,75 @@ WIDTH, ROW_HEIGHT, ALONE_HEIGHT = 4.8, 1.95, 3.1  # inches
 _STYLE_IN_USE = threading.Lock()  # matplotlib's settings are global, and jobs can share a process
 
 
+class _Sheet:
+    """Panels with one y scale, in two columns."""
+
+    def __init__(self, titles: tuple[str, ...], xlabel: str, ylabel: str, height: float) -> None:
+        columns = min(len(titles), 2)
+        rows = ceil(len(titles) / columns)
+        self.figure = Figure((WIDTH, height or (ROW_HEIGHT * rows if columns > 1 else ALONE_HEIGHT)))
+        FigureCanvasAgg(self.figure)
+        grid, self.axes = self.figure.add_gridspec(rows, columns), list[Axes]()
+        for place, title in enumerate(titles):
+            panel = self.figure.add_subplot(
+                grid[place], sharey=self.axes[0] if place else None, xlabel=xlabel
+            )
+            letter = f"({ascii_lowercase[place]}) " if 1 < len(titles) <= len(ascii_lowercase) else ""
+            panel.set_title(
+                "\n".join(textwrap.fill(line, 68 // columns) for line in (letter + title).splitlines())
+            )
+            panel.set_ylabel("" if place % columns else ylabel)
+            panel.tick_params(labelleft=not place % columns, width=0.6, length=2.5)
+            self.axes.append(panel)
+
+    @cached_property
+    def extent(self) -> Bbox:
+        """In inches, once it is laid out with its legend."""
+        ConstrainedLayoutEngine().execute(self.figure)  # The figure's own would run again for each file.
+        spare = None
+        if len(self.axes) > 1 and len(self.axes) % 2:
+            spare = Bbox([[self.axes[1].get_position().x0, 0], [1, self.axes[-1].get_position().y1]])
+        return _with_legend(self.figure, spare)
+
+
+@lru_cache(maxsize=4)
+def _shared_sheet(frame: Hashable, *shape: Any) -> _Sheet:
+    return _Sheet(*shape)
+
+
 @contextmanager
 def panels(
     titles: Sequence[str],
-    paths: Sequence[Path | str],
+    paths: Paths,
     *,
     xlabel: str = "",
     ylabel: str = "",
     note: str = "",
     caption: str = "",
     height: float = 0,
+    frame: Hashable = None,
 ) -> Iterator[list[Axes]]:
-    """Axes with one y scale, one per title. On exit, labelled lines get a legend and each path is written.
+    """Axes, one per title. On exit, labelled lines get a legend and each path is written.
 
     A `.txt` takes the caption and the note. A PDF is for a journal, and holds neither. A PNG may be pasted
-    anywhere, so the note is drawn under it.
+    anywhere, so the note is drawn under it. Figures whose scales and legend are the same may give the same
+    `frame`, and are then laid out only once.
     """
-    columns = min(len(titles), 2)
-    rows = ceil(len(titles) / columns)
-    if 1 < len(titles) <= len(ascii_lowercase):
-        titles = [f"({letter}) {title}" for letter, title in zip(ascii_lowercase, titles, strict=False)]
-
+    shape = tuple(titles), xlabel, ylabel, height
     with _STYLE_IN_USE, matplotlib.style.context(["default", STYLE]):
-        figure = Figure((WIDTH, height or (ROW_HEIGHT * rows if columns > 1 else ALONE_HEIGHT)))
-        FigureCanvasAgg(figure)
-        grid, axes = figure.add_gridspec(rows, columns), list[Axes]()
-        for place, title in enumerate(titles):
-            panel = figure.add_subplot(grid[place], sharey=axes[0] if axes else None, xlabel=xlabel)
-            panel.set_title("\n".join(textwrap.fill(line, 68 // columns) for line in title.splitlines()))
-            panel.set_ylabel("" if place % columns else ylabel)
-            panel.tick_params(labelleft=not place % columns, width=0.6, length=2.5)
-            axes.append(panel)
-        yield axes
-
-        # Once, where a figure's own engine would do it again for each file.
-        ConstrainedLayoutEngine().execute(figure)
-        last = axes[-1].get_position()
-        spare = Bbox([[axes[1].get_position().x0, 0], [1, last.y1]]) if len(axes) % columns else None
-        drawn = _with_legend(figure, spare)
+        sheet = _shared_sheet(frame, *shape) if frame else _Sheet(*shape)
+        for panel in sheet.axes:
+            for plotted in [*panel.lines, *panel.patches, *panel.texts]:
+                plotted.remove()
+        yield sheet.axes
         for path in map(Path, paths):
             with atomic(path) as temporary:
                 if path.suffix == ".txt":
                     temporary.write_bytes(f"{sentences(caption, note)}\n".encode())
                 elif path.suffix == ".pdf":
-                    figure.savefig(temporary, bbox_inches=drawn, metadata={"CreationDate": None})
+                    sheet.figure.savefig(temporary, bbox_inches=sheet.extent, metadata={"CreationDate": None})
                 else:
-                    _save_with_note(figure, drawn, note, temporary)
+                    _save_with_note(sheet.figure, sheet.extent, note, temporary)
 
 
 def _with_legend(figure: Figure, spare: Bbox | None) -> Bbox:

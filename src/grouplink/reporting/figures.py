@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import cycle
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,11 +11,10 @@ from matplotlib.axes import Axes
 
 from grouplink.evaluation.areas import shares
 from grouplink.evaluation.categories import CATEGORIES, GOOD, MEANINGS
-from grouplink.reporting.canvas import COLOURS, MARKERS, panels
+from grouplink.reporting.canvas import COLOURS, MARKERS, Paths, panels
 from grouplink.reporting.selection import GRAPH, IN_SAMPLE, best_settings, shown_curves
 from grouplink.reporting.study import PLAIN_NAMES, GraphKey, Names, sentences
 
-Paths = Sequence[Path | str]
 UNIT = (-0.03, 1.03)
 THRESHOLD = "Similarity threshold"
 LINES = "Solid lines are better high, dashed lines low"
@@ -83,6 +81,8 @@ def draw_precision_recall(
         "Figure 7. Precision and recall of the linked pairs, for each method and graph",
         "The points on a line are thresholds, and each method's best line shows their values"
         * len(methods[:1]),
+        "A method without a threshold is a single point, in the colour of its attribute set"
+        * len(single[:1]),
         IN_SAMPLE if any(rows["setting"]) else "",
     )
     titles = list(map(names.method, methods)) or [""]
@@ -107,40 +107,35 @@ def draw_precision_recall(
         for panel in axes:
             panel.set(xlim=UNIT, ylim=UNIT, xticks=np.linspace(0, 1, 6))
             for row in single.itertuples():
-                graph = f", {names.graph(row.attribute_set)}" * bool(row.weighting)
-                _point(
-                    panel,
-                    row,
-                    symbol[row.method],
-                    color=colour[row.attribute_set],
-                    label=names.method(row.method) + graph,
-                )
+                # Without lines, nothing else says what its colour means.
+                attributes = names.graph(row.attribute_set) if swept.empty and row.weighting else ""
+                label = ", ".join(filter(None, [names.method(row.method), attributes]))
+                _point(panel, row, symbol[row.method], color=colour[row.attribute_set], label=label)
 
 
 def draw_graph_precision_recall(
     metrics: pd.DataFrame, paths: Paths, note: str, names: Names, graph: GraphKey
 ) -> None:
     """Figure 7 for one graph, with the methods in one panel."""
-    rows, graph = shown_curves(metrics, graph)
+    rows = shown_curves(metrics, graph)[0]
+    colour, marker = _styles(rows["method"], COLOURS), _styles(rows["method"], MARKERS)
+    symbol = _styles(rows["method"][rows["threshold"].isna()], SYMBOLS)
     caption = sentences(
         "Figure 7. Precision and recall of the linked pairs. The numbers are thresholds",
         IN_SAMPLE if any(rows["setting"]) else "",
     )
-    note, symbols, colours = (
-        sentences(names.graph(*graph), note),
-        cycle(SYMBOLS),
-        _styles(rows["method"], COLOURS),
-    )
-    with panels([""], paths, xlabel="Recall", ylabel="Precision", note=note, caption=caption) as (panel,):
+    note, frame = sentences(names.graph(*graph), note), (*map(names.method, colour), *symbol)
+    with panels(
+        [""], paths, xlabel="Recall", ylabel="Precision", note=note, caption=caption, frame=frame
+    ) as (panel,):
         panel.set(xlim=UNIT, ylim=UNIT)
-        _mark_thresholds(panel, rows, rows["method"].map(colours).tolist(), (0.07, 0.05))
-        for (title, curve), colour, marker in zip(
-            _method_panels(rows, names), cycle(COLOURS), cycle(MARKERS)
-        ):
-            if curve["threshold"].count():
-                _curve(panel, curve, color=colour, marker=marker, label=title.replace("\n", ", "))
+        _mark_thresholds(panel, rows, rows["method"].map(colour).tolist(), (0.07, 0.05))
+        for method, curve in rows.groupby("method", sort=False):
+            style = {"color": colour[method], "label": names.method(method)}
+            if method in symbol:
+                _point(panel, curve.iloc[0], symbol[method], **style)
             else:
-                _point(panel, curve.iloc[0], next(symbols), color=colour, label=title)
+                _curve(panel, curve, marker=marker[method], **style)
 
 
 def _threshold_axis(panel: Axes, thresholds: pd.Series) -> None:
@@ -170,7 +165,7 @@ def draw_categories(
     names: Names = PLAIN_NAMES,
     graph: GraphKey = (),
 ) -> None:
-    """The paper's Figure 8. A method with one clustering has bars for lines."""
+    """The paper's Figure 8."""
     rows, graph = shown_curves(metrics, graph)
     curves = _method_panels(rows, names)
     titles = [
@@ -179,23 +174,31 @@ def draw_categories(
     ]
     caption = sentences(
         "Figure 8. " * (xlabel == THRESHOLD) + "The share of records in each of the seven categories",
-        LINES if any(len(curve) > 1 for _, curve in curves) else "SG, GS and GG_W are better low",
+        LINES if len(rows) > len(curves) else "SG, GS and GG_W are better low",
         IN_SAMPLE if any(rows["setting"]) else "",
     )
-    note = sentences(names.graph(*graph), note)
-    with panels(titles, paths, xlabel=xlabel, ylabel="Share of records", note=note, caption=caption) as axes:
+    note, frame = (
+        sentences(names.graph(*graph), note),
+        str([curve["threshold"].tolist() for _, curve in curves]),
+    )
+    with panels(
+        titles, paths, xlabel=xlabel, ylabel="Share of records", note=note, caption=caption, frame=frame
+    ) as axes:
+        axes[0].set(ylim=UNIT, yticks=np.linspace(0, 1, 6))
         for panel, (_, curve) in zip(axes, curves, strict=True):
-            panel.set(ylim=UNIT, yticks=np.linspace(0, 1, 6))
-            if len(curve) > 1:
-                _threshold_axis(panel, curve["threshold"])
-                plot_categories(panel, curve["threshold"], shares(curve))
-                continue
-            panel.bar(range(len(CATEGORIES)), shares(curve).iloc[0], color=CATEGORY_COLOURS)
-            panel.set_xticks(
-                range(len(CATEGORIES)), CATEGORIES, rotation=45, ha="right", rotation_mode="anchor"
-            )
-            panel.set_xlabel("")
-            panel.grid(False, axis="x")
+            _category_panel(panel, curve)
+
+
+def _category_panel(panel: Axes, curve: pd.DataFrame) -> None:
+    """A method with one clustering has bars for lines."""
+    if len(curve) > 1:
+        _threshold_axis(panel, curve["threshold"])
+        plot_categories(panel, curve["threshold"], shares(curve))
+        return
+    panel.bar(range(len(CATEGORIES)), shares(curve).iloc[0], color=CATEGORY_COLOURS)
+    panel.set_xticks(range(len(CATEGORIES)), CATEGORIES, rotation=45, ha="right", rotation_mode="anchor")
+    panel.set_xlabel("")
+    panel.grid(False, axis="x")
 
 
 def draw_sizes(sizes: pd.DataFrame, paths: Paths, note: str = "", names: Names = PLAIN_NAMES) -> None:

@@ -7,8 +7,8 @@ import pandas as pd
 
 from grouplink.evaluation.categories import CATEGORIES
 from grouplink.reporting.across import OVER_SEEDS, each_pool, methods_of
-from grouplink.reporting.canvas import COLOURS, MARKERS, panels
-from grouplink.reporting.figures import CATEGORY_COLOURS, LINES, Paths, plot_categories
+from grouplink.reporting.canvas import COLOURS, MARKERS, Paths, panels
+from grouplink.reporting.figures import CATEGORY_COLOURS, LINES, plot_categories
 from grouplink.reporting.study import Study, sentences
 from grouplink.reporting.tables import HELD_OUT
 

@@ -1,12 +1,12 @@
 """An experiment on one self-contained page. It is made from totals alone, so it holds no record."""
 
 import base64
-import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from grouplink.evaluation.categories import CATEGORIES, GOOD, MEANINGS
@@ -25,7 +25,9 @@ def write_page(
     pages.globals |= {
         "pictures": {png.stem: _picture(png) for png in pictures},
         "files": provenance["results"],
-        "provenance": json.dumps(_for_sharing(provenance), indent=2, ensure_ascii=False),
+        "provenance": yaml.safe_dump(
+            _for_sharing(provenance), default_flow_style=None, sort_keys=False, allow_unicode=True
+        ),
         "meanings": MEANINGS,
         "good": GOOD,
         "decimal": decimal,

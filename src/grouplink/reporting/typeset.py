@@ -32,6 +32,19 @@ def _metrics(rows: pd.DataFrame, note: str, names: Names) -> Table:
     return _plain(caption)(rows.loc[:, : CATEGORIES[-1]], note, names)
 
 
+def _weights(rows: pd.DataFrame, note: str, names: Names) -> Table:
+    make = _plain(
+        "The weight of each attribute.",
+        "m is the chance that the attribute agrees in a true pair, and u in a random pair",
+        "A weight is log2(m/u), or 0 if that is negative",
+        places=4,
+    )
+    numbers = rows.drop(columns=["weighting", "converged"], errors="ignore").groupby(
+        rows["weighting"], sort=False
+    )
+    return stacked([(names.of("weighting", name), make(part, note, names)) for name, part in numbers])
+
+
 # Those whose rows each belong to one data set.
 MAKERS: dict[str, Maker] = {
     "best": best_table,
@@ -47,12 +60,7 @@ MAKERS: dict[str, Maker] = {
         "Pairs completeness, which needs a truth, is the share of true pairs that it keeps",
         places=5,
     ),
-    "weights": _plain(
-        "The weight of each attribute.",
-        "m is the chance that the attribute agrees in a true pair, and u in a random pair",
-        "A weight is log2(m/u), or 0 if that is negative",
-        places=4,
-    ),
+    "weights": _weights,
 }
 
 
