@@ -64,6 +64,7 @@ rule draw:
     threads: 1
     resources:
         **plan.needs(),
+        matplotlib=1,  # One process draws one figure at a time.
     params:
         settings=lambda w: dict(figure=plan.figures[w.figure], study=plan.study),
     run:

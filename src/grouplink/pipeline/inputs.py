@@ -64,7 +64,10 @@ def own_code(name: str, folder: Path | None) -> dict[str, str]:
 def registered_code(table: Mapping[str, Callable[..., Any]]) -> dict[str, str]:
     """Nothing for one of our tables as we ship it. What a program has put there can change unseen."""
     modules = (getattr(function, "__module__", None) or "" for function in table.values())
-    return {} if all(module.startswith("grouplink.") for module in modules) else _always_new()
+    ours = all(
+        name.startswith("grouplink.") and not name.startswith("grouplink.user_code") for name in modules
+    )
+    return {} if ours else _always_new()
 
 
 def _always_new() -> dict[str, str]:
