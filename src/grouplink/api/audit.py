@@ -79,7 +79,8 @@ def audit(
     drawn = _draw(reviewed, sample, seed)
     table, ids = reading.with_ids(checked), reviewed.records.ids
     true = membership(table, truth=True).dropna()
-    if len(strangers := true.index.difference(ids)):
+    # A truth may label someone whose name is lost, and who is therefore no mention.
+    if len(strangers := true.index.difference(ids)) and not reading.mentions:
         raise InputError(
             f"{source_of(table)} belongs to other records: none of these has the id {strangers[0]!r}"
         )
@@ -100,7 +101,7 @@ def audit(
         )
     found = estimates(reviewed.labels, truth, drawn)
     doubted = bool(np.nanmax(1 - reviewed.numbers("confidence"), initial=0))
-    return Audit(found, len(drawn.records), len(ids), seed, reviewed.words.noun, doubted)
+    return Audit(found, len(drawn.records), len(ids), seed, doubted)
 
 
 def _draw(reviewed: review.Reviewed, size: int, seed: int) -> Sample:

@@ -1,6 +1,6 @@
 """Why two records are, or are not, in one cluster."""
 
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
@@ -12,18 +12,30 @@ from grouplink.model.explain import Explainer, explainer_for
 from grouplink.model.linkage import Linkage
 from grouplink.records.sources import JOINT, qualify
 from grouplink.reporting.explanation import Explanation, explanation
+from grouplink.reporting.explanation_of_persons import explain_mentions
 
 
-def explain(records: Tables, first: object, second: object, **options: Any) -> Explanation:
+@runtime_checkable
+class Reconstituted(Protocol):
+    """The result of `reconstitute`, or its two tables read again."""
+
+    mentions: pd.DataFrame
+    links: pd.DataFrame
+
+
+def explain(records: Tables | Reconstituted, first: object, second: object, **options: Any) -> Explanation:
     """Link the records as `link` does with the same options, and say why two of them are together or apart.
 
     Print the result, or read its `terms`, `total`, `verdict` and `rival`.
 
     Args:
+        records: As for `link`, or the result of `reconstitute`.
         first, second: Two ids; row numbers, from 1, in a table without ids; source:id for several tables.
     """
     if str(first) == str(second):
         raise InputError(f"give two different records, not {str(first)!r} twice")
+    if not isinstance(records, pd.DataFrame) and isinstance(records, Reconstituted):
+        return explain_mentions(records.mentions, records.links, str(first), str(second))
     linkage = find_linkage(records, **options)
     a, b = _positions(linkage.records.ids, pd.Series([str(first), str(second)]))
     scorer = linkage.scorer(np.flatnonzero(np.isin(linkage.labels, linkage.labels[[a, b]])))

@@ -115,7 +115,7 @@ def find_linkage(
         work = read_earlier_work(content_of(prepared, records, **options), decisions, previous)
     rule = _hard_rule(prepared, task) if hard_rule or (config and config.hard_rule) else None
     if isinstance(task, SeveralFiles):
-        return work.marked(find_matching(prepared, task, model, **work.constraints))
+        return work.marked(work.steadied(partial(find_matching, prepared, task, model)))
     earlier = work.earlier and work.earlier.labels
     return work.marked(assign(prepared, task, model, hard_rule=rule, earlier=earlier, **work.constraints))
 

@@ -17,6 +17,7 @@ from grouplink.model.decisions import read_decisions
 from grouplink.tasks.persons import reconstitution
 from grouplink.tasks.persons.book import Book
 from grouplink.tasks.persons.mentions import BRIDE, DECEASED, GROOM, NOBODY, ROLES_BY_REGISTER
+from grouplink.tasks.persons.previous import carried_forward
 from grouplink.tasks.persons.registers import Registers, read_registers
 from grouplink.tasks.persons.tables import Tables, mention_names
 from grouplink.tasks.persons.tree import grow
@@ -61,6 +62,7 @@ def reconstitute(
     columns: Mapping[str, str] | None = None,
     within: str | None = None,
     decisions: pd.DataFrame | None = None,
+    previous: pd.DataFrame | None = None,
 ) -> Reconstitution:
     """Find who is who in any one, two or three registers. Needs no labels.
 
@@ -70,6 +72,7 @@ def reconstitute(
         columns: The header for a role that is not found by its name, as in {"deaths.deceased_last": "Nom"}.
         within: Link only records with the same value in this column, which every register must have.
         decisions: Two mentions such as "births:12:child", and `same` or `different`, in each row.
+        previous: The `mentions` of an earlier result, whose persons keep their ids.
 
     >>> births = pd.DataFrame({"child_name": ["Ann Bain"], "father_name": ["John Bain"]})
     >>> reconstitute(births).persons[["first", "father_id"]].to_numpy().tolist()
@@ -108,6 +111,8 @@ def reconstitute(
             "record. Correct the decision or the record"
         )
     result = Reconstitution(registers, outcome, grow(registers.mentions, outcome.facts))
+    if previous is not None:
+        result = carried_forward(result, previous, same, different)
     _summarise(result)
     return result
 

@@ -1,4 +1,6 @@
-from typing import Annotated
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Annotated, Any
 
 import typer
 
@@ -14,6 +16,7 @@ from grouplink.cli.options import (
     matched_headers,
     read_files,
 )
+from grouplink.errors import InputError
 
 
 def explain(
@@ -40,14 +43,14 @@ def explain(
 ) -> None:
     """Say why two records are, or are not, in one cluster.
 
-    Give it the options that `link` had.
+    Give it the options that `link` had. For persons, give the folder of `reconstitute --links`.
     """
     from grouplink.api.explain import explain as find_reasons
     from grouplink.files.read import read_table
 
     config, encoding = config_and_encoding(config_file)
     found = find_reasons(
-        read_files(records, config, header_row),
+        _reconstituted(records[0]) if records[0].is_dir() else read_files(records, config, header_row),
         first,
         second,
         config=config,
@@ -63,3 +66,13 @@ def explain(
         model=linking.read_model(model),
     )
     print(found.to_json() if as_json else found)
+
+
+def _reconstituted(folder: Path) -> Any:
+    from grouplink.files.read import read_table
+
+    if not (folder / "links.csv").exists():
+        raise InputError(
+            f"{folder} has no links.csv: run `reconstitute` with --links, or give a table of records"
+        )
+    return SimpleNamespace(**{name: read_table(folder / f"{name}.csv") for name in ("mentions", "links")})

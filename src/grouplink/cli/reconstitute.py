@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
+from grouplink.cli.linking import write_changes
 from grouplink.cli.options import ConfigFile, column_roles, config_and_encoding
 
 
@@ -25,6 +26,9 @@ def reconstitute(
     decisions: Annotated[
         Path | None, Option(metavar="FILE", help="Rows of two mentions and `same` or `different`.")
     ] = None,
+    previous: Annotated[
+        Path | None, Option(metavar="MENTIONS", help="An earlier mentions.csv, whose persons keep their ids.")
+    ] = None,
     links: Annotated[
         bool, Option("--links", help="Write links.csv too: why each link was made or not.")
     ] = False,
@@ -38,14 +42,18 @@ def reconstitute(
     config, encoding = config_and_encoding(config_file)
     tables = [path and read_table(path, encoding=encoding) for path in registers]
     make_folder(output)
-    for name in (*api.FILES, api.LINKS_FILE):
-        check_output(output / name, *registers, config_file, decisions, extensions=(name,))
+    for name in (*api.FILES, api.LINKS_FILE, "mentions.changes.csv"):
+        check_output(output / name, *registers, config_file, decisions, previous, extensions=(name,))
+    earlier = read_table(previous) if previous else None
     result = api.reconstitute(
         *tables,
         config=config,
         columns=column_roles(columns),
         within=within,
         decisions=read_table(decisions) if decisions else None,
+        previous=earlier,
     )
     result.write(output, links=links)
+    if earlier is not None:
+        write_changes(earlier, result.mentions, output / "mentions.csv")
     logging.getLogger(__name__).info("Wrote %s. Open %s to see the families.", output, output / "review.html")

@@ -1,5 +1,6 @@
 """What a linkage takes over from earlier ones: a person's decisions, and a result's ids."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -7,7 +8,9 @@ import numpy as np
 import pandas as pd
 
 from grouplink.files.text import as_text
+from grouplink.model.assign import NO_PAIRS
 from grouplink.model.decisions import Content, marks, read_decisions
+from grouplink.model.inertia import held_back
 from grouplink.model.linkage import Linkage
 from grouplink.model.previous import Earlier, check_resemblance, kept_ids, read_earlier
 from grouplink.records.fingerprints import fingerprints
@@ -21,6 +24,21 @@ class EarlierWork(NamedTuple):
     def constraints(self) -> dict[str, Any]:
         """The decisions, as arguments for a search."""
         return dict(zip(("same", "different"), self.decisions, strict=True)) if self.decisions else {}
+
+    def steadied(self, search: Callable[..., Linkage]) -> Linkage:
+        """Run a search that cannot resume, and again if it changed the earlier result on unclear evidence."""
+        linkage = search(**self.constraints)
+        if not self.earlier:
+            return linkage
+        same, different = self.decisions or (NO_PAIRS, NO_PAIRS)
+        decided = np.append(same, different)
+        tied, apart, ceiling = held_back(
+            self.earlier.labels, linkage.labels, linkage.doubts.confidence, decided
+        )
+        if len(tied) or len(apart):
+            linkage = search(same=np.vstack([same, tied]), different=np.vstack([different, apart]))
+            np.minimum(linkage.doubts.confidence, ceiling, out=linkage.doubts.confidence)
+        return linkage
 
     def marked(self, linkage: Linkage) -> Linkage:
         """The linkage with the records that were decided, and with the earlier ids."""

@@ -167,12 +167,13 @@ class PairExplainer(Explainer):
         together = bool(self.labels[a] == self.labels[b])
         weights = {name: weight * BITS for name, weight in self.scorer.terms(np.array([a, b])).items()}
         terms = [*self._described(weights, self.scorer.fit.batch, a, b)]  # type: ignore[attr-defined]
-        leaves = a
-        if together and len(whole := self._samples([a, b])[a]) > 2:
-            ties = {record: self._total(whole) - self._total(whole - {record}) for record in (a, b)}
-            leaves = min(ties, key=ties.__getitem__)
-            terms.append(Term(CONTEXT, ties[leaves] - sum(weights.values())))
-        target = int(self.alternatives[leaves]) if together else b
+        clusters, leaves = self._samples([a, b]), a
+        if min(map(len, clusters.values())) > 1 + together:
+            # The one that is held less firmly in its cluster is the one that would have to leave.
+            holds = {r: self._total(clusters[r]) - self._total(clusters[r] - {r}) for r in (a, b)}
+            leaves = min(holds, key=holds.__getitem__)
+            terms.append(Term(CONTEXT, holds[leaves] - sum(weights.values()) if together else -holds[leaves]))
+        target = int(self.alternatives[leaves]) if together else a + b - leaves
         decisive = (max if together else min)(terms, key=lambda term: term.weight)
         return Reasons(
             together, terms, Rival("leave" if target < 0 else "move", leaves, target, ()), decisive

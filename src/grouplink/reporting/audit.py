@@ -18,7 +18,6 @@ class Audit:
     sample: int
     records: int
     seed: int
-    noun: str
     by_doubt: bool  # whether the clustering had a confidence for the sample to go by
 
     @property
@@ -39,9 +38,9 @@ class Audit:
             f"precision was {stated('precision', '95% interval ')} and pairwise recall was {stated('recall')}"
         )
         if self.sample == self.records:
-            return f"We checked the {self.noun} of each of the {self.records:,} records: pairwise {found}."
+            return f"We checked the links of all {self.records:,} records: pairwise {found}."
         return (
-            f"We checked the whole {self.noun} of each of {self.sample:,} records, drawn at random from "
+            f"We checked the links of {self.sample:,} records, drawn at random from "
             f"{self.records:,} with higher chances for {'doubtful records and ' * self.by_doubt}large "
             f"clusters; weighted by those chances, pairwise {found}."
         )

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import pandas as pd
@@ -50,6 +51,8 @@ class Explanation:
 
         rows = [*map(row, self.rows), row(Term("total", self.total))]
         header = [_HEADERS[0], *self.ids, *_HEADERS[1:]]
+        used = [any(column) for column in zip(*rows, strict=True)]
+        header, *rows = ([*compress(row, used)] for row in (header, *rows))
         return {"verdict": self.verdict, "header": header, "rows": rows, "rival": self.rival}
 
     def __repr__(self) -> str:

@@ -43,6 +43,7 @@ class Tables:
     registers: Registers
     outcome: Outcome
     tree: Tree
+    kept_ids: pd.Index | None = None  # by person, where an earlier result names them
 
     def written(self, field: str, mentions: np.ndarray) -> pd.Series:
         column = self.registers.written[field]
@@ -53,6 +54,8 @@ class Tables:
 
     @cached_property
     def _person_ids(self) -> pd.Series:
+        if self.kept_ids is not None:
+            return pd.Series(self.kept_ids.array)
         return mention_names(self.registers, self.tree.persons.known_as)
 
     def _family_ids(self, families: np.ndarray) -> pd.Series:
