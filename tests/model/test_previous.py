@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import grouplink
-from grouplink.model.inertia import TOLL, after_tolls
+from grouplink.model.inertia import TOLL, after_tolls, held_back
 from grouplink.model.moves import Moves, clusters_of, outcomes
 from grouplink.model.previous import NEW, changes_table, kept_ids, read_earlier
 from grouplink.partitions import smallest_member
@@ -128,3 +128,27 @@ def test_work_on_other_records_is_refused(linked):
             grouplink.link(others, model=model, **options)
     with pytest.raises(grouplink.InputError, match="none of these records' ids"):
         grouplink.link(births, model=model, previous=clustering(a="ab"))
+
+
+def test_only_unclear_changes_are_held_back():
+    # An unclear merger, a clear one, an unclear split, and an unclear merger that a person decided.
+    earlier = np.array([0, 0, 1, NEW, 2, 3, 4, 4, 5, 6])
+    labels = np.array([0, 0, 0, 0, 4, 4, 6, 7, 8, 8])
+    confidence = np.array([1, 1, 0.6, 1, 1, 1, 1, 0.7, 0.5, 0.5])
+    same, different, ceiling = held_back(earlier, labels, confidence, decided=np.array([9]))
+    assert (same.tolist(), different.tolist()) == ([[0, 1], [6, 7]], [[0, 2]])
+    assert np.flatnonzero(ceiling < 1).tolist() == [0, 1, 2, 6, 7]
+
+
+def test_persons_keep_their_ids_and_are_explained():
+    books = grouplink.generate_population(300, seed=100)
+    previous = grouplink.reconstitute(**{name: book[3:] for name, book in books.items()}).mentions
+    result = grouplink.reconstitute(
+        **books, previous=previous.assign(cluster_id="P" + previous["cluster_id"])
+    )
+    both = previous.merge(result.mentions, on=["register", "record_id", "role"])
+    assert ("P" + both["cluster_id_x"] == both["cluster_id_y"]).mean() > 0.98
+    assert result.mentions["cluster_id"].isin(result.persons["cluster_id"]).all()
+    link = result.links[result.links["accepted"]].iloc[0]
+    why = grouplink.explain(result, link["left"], link["right"])
+    assert ("are one person" in why.verdict, why.total) == (True, pytest.approx(link["total"]))
