@@ -50,7 +50,7 @@ def held_back(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For a search that cannot resume: what to impose on a second run to undo its unclear changes.
 
-    Returns pairs that are the same, pairs that differ, and the most confidence that each record may then have.
+    Returns pairs that are the same, pairs that differ, and the most confidence that each record may have.
     Clusters that hold a `decided` record are left as they are.
     """
     size = len(labels)
