@@ -59,10 +59,12 @@ def test_impossible_requests_are_refused(rows, seed):
 
 
 def test_the_command_writes_what_the_function_returns(command, tmp_path):
-    done = command("generate", "births", "-o", tmp_path / "births.csv", "--rows", 200, "--seed", 5)
+    done = command(
+        "generate", "births", "-o", tmp_path / "births.csv", "--rows", 200, "--seed", 5, "--noise", 2
+    )
     assert "generated" in done.stderr
     written = read_table(tmp_path / "births.csv")
-    assert written.to_numpy().tolist() == generate_births(200, 5).fillna("").to_numpy().tolist()
+    assert written.to_numpy().tolist() == generate_births(200, 5, 2).fillna("").to_numpy().tolist()
 
 
 def test_noise_multiplies_the_errors_and_keeps_the_families():

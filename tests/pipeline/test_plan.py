@@ -2,13 +2,16 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from grouplink.errors import InputError, Spelling, message
-from grouplink.pipeline import reading
+from grouplink.model import batch
+from grouplink.pipeline import linking, reading
 from grouplink.pipeline.plan import make_plan
 from grouplink.pipeline.publish import as_json, provenance
 from grouplink.records.prepare import DEFAULT_SCHEMA
+from grouplink.records.roles import NAMES
 
 
 def source(name):
@@ -77,3 +80,15 @@ def test_messages_on_the_truth_name_config_keys(births, records, caplog):
     with pytest.raises(InputError, match="lists pairs") as refusal:
         reading.read_truth(records, source("pairs.csv"), None, False, None)
     assert "`truth_pairs: true`" in message(refusal.value, "config")
+
+
+def test_the_family_models_shards_add_up_to_the_whole(births, monkeypatch):
+    monkeypatch.setattr(batch, "_BATCH_RECORDS", 100)
+    births.assign(district=births["family_id"].str[-1]).to_csv("births.csv", index=False)
+    records = reading.read_records(source("births.csv"), DEFAULT_SCHEMA, [*NAMES, "district"])
+    (model := Path("model.json")).write_text(linking.learn_family(records, list(NAMES), {}, "district", True))
+    whole, *shards = (
+        linking.assign_family(records, model, (), "district", k) for k in [(0, 1), (0, 2), (1, 2)]
+    )
+    assert all(0 < np.count_nonzero(labels >= 0) < len(records) for labels in shards)
+    assert np.array_equal(linking.gather_family(shards, {}).labels[0], whole)

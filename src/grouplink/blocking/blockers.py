@@ -16,6 +16,7 @@ from grouplink.records.types import MISSING, Column, Records
 
 Pass = Mapping[str, Any]
 MAX_KEYS = 256  # in one pass; each takes 12 bytes a record
+_MOST_PAIRED = 23  # columns, whose pairs come to MAX_KEYS or fewer
 RARE = 50  # records with one value: a few families' worth, and at most 25 pairs a record
 
 
@@ -102,7 +103,7 @@ def default_passes(attributes: Sequence[str], others: Sequence[str] = ()) -> lis
     With too few of those names, any two attributes must agree, or one of two.
     """
     names = [name for name in NAMES if name in attributes]
-    columns = names if len(names) > 2 else sorted(set(attributes))
+    columns = names if len(names) > 2 else sorted(set(attributes))[:_MOST_PAIRED]
     return [
         {"method": "keys", "columns": columns, "agree": 2 if len(columns) > 2 else 1},
         {"method": "keys", "columns": sorted({*attributes, *others}), "agree": 1, "largest": RARE},

@@ -22,6 +22,7 @@ def generate(
         Literal["civil", "church"] | None,
         Option(help="Of a population: rich certificates, or sparse books. [default: civil]"),
     ] = None,
+    noise: Annotated[float, Option(metavar="X", help="Of births: this many times the usual errors.")] = 1,
 ) -> None:
     """Make up data with a known truth, to try the methods on."""
     import grouplink
@@ -30,6 +31,8 @@ def generate(
 
     if style and kind != "population":
         raise InputError("--style goes with `population`")
+    if noise != 1 and kind != "births":
+        raise InputError("--noise goes with `births`")
     if kind == "population" and not publications:
         make_folder(output)
         for name, register in grouplink.generate_population(rows, seed, style or "civil").items():
@@ -43,7 +46,7 @@ def generate(
     if publications and (kind != "authors" or publications.resolve() == output.resolve()):
         raise InputError("--publications goes with `authors`, and needs a file of its own")
     if kind == "births":
-        table = grouplink.generate_births(rows, seed)
+        table = grouplink.generate_births(rows, seed, noise)
     else:
         table, details = grouplink.generate_authors(rows, seed)
         if publications:

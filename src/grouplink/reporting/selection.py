@@ -5,7 +5,6 @@ import pandas as pd
 from grouplink.evaluation.areas import curve_keys
 from grouplink.evaluation.sweeps import best_rows
 from grouplink.reporting.study import OUTSIDE, PAPER_GRAPH, GraphKey
-from grouplink.reporting.study import sentences as sentences
 
 GRAPH = ["attribute_set", "weighting"]
 CURVE = [*GRAPH, "method", "setting"]
