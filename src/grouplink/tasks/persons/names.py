@@ -78,14 +78,10 @@ def read_names(mentions: Mentions, persons: np.ndarray) -> Names:
     u = np.array(
         [chance_of_levels(words, *each) for each in zip(kinds, codes.T, spans.values(), strict=True)]
     )
-    return Names(
-        codes,
-        rare,
-        words,
-        u,
-        stems(words, values, [*spans.values()][:OCCUPATION], kinds[:OCCUPATION]),
-        customs,
-    )
+    # Candidates are sought across every variant, however seldom it is used.
+    loose = words._replace(variant_chance=np.ones_like(words.variant_chance))
+    stem = stems(loose, values, [*spans.values()][:OCCUPATION], kinds[:OCCUPATION])
+    return Names(codes, rare, words, u, stem, customs)
 
 
 def _rarity(mentions: Mentions, codes: np.ndarray) -> np.ndarray:

@@ -159,7 +159,7 @@ def stage_profiles(
         (~wife, one, 1),
         (wife, one, max(1 - husbands, _RARE_CUSTOM / 2)),
         (wife & (husbands > _RARE_CUSTOM / 2), partner, husbands),
-        (unnamed, father, fathers),
+        (stages.kind == BIRTH, father, fathers),
         (unnamed & (father == NOBODY), mother, 1),
         (unnamed & (mothers > _RARE_CUSTOM), mother, mothers),
     ):
