@@ -39,15 +39,15 @@ def same_as_local(config, contents):
 @pytest.mark.parametrize(
     ("profile", "options", "keys"),
     [
-        pytest.param("slurm", "", {"methods": ["family", "cancels:join"]}, marks=on("slurm")),
-        pytest.param("../generic", "", {"shards": 2}, marks=on("slurm")),
+        pytest.param("slurm", "", {}, marks=on("slurm")),
+        pytest.param("../generic", "", {}, marks=on("slurm")),
         pytest.param(
             "slurm",
             "--slurm-status-command sacct --default-resources slurm_account=12345",
             {},
             marks=on("slurm-accounting"),
         ),
-        pytest.param("generic", "", {}, marks=on("sge")),
+        pytest.param("generic", "", {"shards": 2, "methods": ["family", "cancels:join"]}, marks=on("sge")),
     ],
 )
 def test_the_files_are_a_local_runs_though_a_job_is_cancelled(

@@ -80,10 +80,14 @@ StorageType=accounting_storage/mysql
 StorageHost=127.0.0.1
 StorageUser=root
 CONF
-    mkdir "$state/db"
-    LD_LIBRARY_PATH=$libraries "$ACCOUNTING/usr/sbin/mariadbd" --no-defaults --user=root --basedir="$ACCOUNTING/usr" \
-        --datadir="$state/db" --socket="$state/db.socket" --bind-address=127.0.0.1 --skip-grant-tables \
-        --innodb-use-native-aio=0 --innodb-flush-log-at-trx-commit=0 >"$state/db.log" 2>&1 &
+    database() {
+        LD_LIBRARY_PATH=$libraries "$ACCOUNTING/usr/sbin/mariadbd" --no-defaults --user=root --basedir="$ACCOUNTING/usr" \
+            --datadir="$state/db" --innodb-use-native-aio=0 --innodb-flush-log-at-trx-commit=0 "$@" &>"$state/db.log"
+    }
+    # Without the system's tables there are no stored procedures, and sacctmgr lists only one account.
+    mkdir -p "$state/db/mysql"
+    { echo "use mysql;" && cat "$ACCOUNTING/usr/share/mysql/mysql_system_tables.sql"; } | database --bootstrap
+    database --socket="$state/db.socket" --bind-address=127.0.0.1 --skip-grant-tables &
     await test -S "$state/db.socket"
     LD_LIBRARY_PATH=$libraries "$ACCOUNTING/usr/sbin/slurmdbd" -D >"$state/slurmdbd.log" 2>&1 &
     await has_cluster
