@@ -14,6 +14,7 @@ rule block:
         settings=lambda w: dict(
             passes=keys(w).blocking[w.blocking],
             within=keys(w).within,
+            across=data(w).across,
             shard=(int(w.shard), keys(w).shards),
             limit=keys(w).max_pairs,
             folder=cfg.folder,
@@ -39,6 +40,6 @@ rule measure_blocking:
     resources:
         **plan.needs(kb=0.3 + 4 / SHARDS, ms=0.1),
     params:
-        settings=lambda w: dict(blocking=w.blocking, dataset=data(w).name),
+        settings=lambda w: dict(blocking=w.blocking, dataset=data(w).name, across=data(w).across),
     run:
         execute(results.measure_blocking, input, output, params, threads, log)

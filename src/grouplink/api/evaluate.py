@@ -7,7 +7,6 @@ from typing import TypeAlias, TypedDict, Unpack
 import pandas as pd
 
 from grouplink.api.mentions import by_mention, result_table, scores_by_link, truth_table
-from grouplink.api.sourced import stacked_truth, with_full_ids
 from grouplink.compiled import in_threads
 from grouplink.errors import InputError, Option
 from grouplink.evaluation import alignment
@@ -18,6 +17,7 @@ from grouplink.files.read import read_table
 from grouplink.files.text import as_text, find_column, text_frame, to_arrow_text, trimmed
 from grouplink.records.memberships import membership, predictions, with_ids_of
 from grouplink.records.roles import LINK_OUTPUTS, TRUTHS
+from grouplink.records.sourced import stacked_truth, with_full_ids
 from grouplink.records.sources import SOURCE, with_qualified_ids
 from grouplink.records.verdicts import linked_pairs
 

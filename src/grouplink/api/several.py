@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -15,15 +15,14 @@ from grouplink.model.learn import Comparators
 from grouplink.model.linkage import Linkage
 from grouplink.model.saved import Model
 from grouplink.model.task import Task
-from grouplink.records.memberships import pair_columns
-from grouplink.records.sources import SOURCE, has_sources, id_header, joined_pairs, qualify_pairs
+from grouplink.records.sourced import in_full
+from grouplink.records.sources import SOURCE, has_sources, id_header
 from grouplink.records.stack import Stack, stack
 from grouplink.records.types import Records
 from grouplink.tasks.duplicates import Duplicates
 from grouplink.tasks.families import Families
-from grouplink.tasks.resolve import pose
 from grouplink.tasks.several.shortlist import shortlist
-from grouplink.tasks.several.task import SeveralFiles, learn_model
+from grouplink.tasks.several.task import SeveralFiles, learn_model, pose_files
 
 if TYPE_CHECKING:
     from grouplink.config.births import Config
@@ -49,7 +48,13 @@ def stacked(
             duplicates or one_per_file or getattr(model, "job", "") in (SeveralFiles.name, Duplicates.name)
         )
         schema = schema_and_gaps(config, None)[0]
-        records = stack(records, schema, columns=columns, match=match, families=not entities)
+        records = stack(
+            records,
+            schema,
+            columns=columns,
+            match={**(config.match if config else {}), **(match or {})},
+            families=not entities,
+        )
         records.describe()
     elif isinstance(records, list | tuple):
         raise InputError('give several tables with their names, as in {"1915": first, "1940": second}')
@@ -85,23 +90,15 @@ def several_files(
     needed = [*names, within] if within else names
     short = shortlist(tables.table[needed], tables.source)
     records = tables.records(needed, short and np.flatnonzero(short.kept))
-    records, posed = pose(records, names, job=Duplicates.name, within=within, model=model)
-    task = SeveralFiles(
-        **{own.name: getattr(posed, own.name) for own in fields(Task)},
-        source=tables.source[records.rows],
-        one_per_file=one_per_file,
-        shortlist=short,
-    )
+    records, task = pose_files(records, names, within, model)
+    task = replace(task, one_per_file=one_per_file, shortlist=short)
     chosen = {tables.column(name): how for name, how in comparators.items()}
     return records, task, model or learn_model(records, task, chosen)
 
 
 def full_ids(pairs: pd.DataFrame, tables: Stack) -> pd.DataFrame:
     """A table of pairs with `source:record_id` in its two columns of ids."""
-    pairs = joined_pairs(pairs)
-    left, right = pair_columns(pairs)
-    full = qualify_pairs(pairs[left], pairs[right], pd.Index(tables.table["record_id"].array))
-    return pairs.assign(**{left: full[0], right: full[1]})
+    return in_full(pairs, True, pd.Index(tables.table["record_id"].array))
 
 
 def with_sources(result: pd.DataFrame, tables: Stack) -> pd.DataFrame:
@@ -119,7 +116,7 @@ def summarise_sources(linkage: Linkage, tables: Stack) -> None:
     labels, source = linkage.labels, tables.source[linkage.records.rows]
     members = np.bincount(labels)
     for name in tables.frames:
-        own = labels[source == sorted(tables.frames).index(name)]
+        own = labels[source == tables.names.index(name)]
         from_here = np.bincount(own, minlength=len(members))
         linked, repeats = np.sum(members[own] > from_here[own]), len(own) - np.count_nonzero(from_here)
         line = (

@@ -35,6 +35,12 @@ class Candidates(NamedTuple):
         """Each pair's earlier record."""
         return np.repeat(np.arange(len(self.starts) - 1, dtype=np.int32), np.diff(self.starts))
 
+    def across(self, source: np.ndarray) -> "Candidates":
+        """The pairs whose records are from different files."""
+        left = self.left
+        kept = source[left] != source[self.partners]
+        return Candidates(starts_of(np.bincount(left[kept], minlength=len(source))), self.partners[kept])
+
 
 def runs(starts: np.ndarray, pairs: int = _RUN_PAIRS) -> list[tuple[int, int]]:
     """Cut the records into runs of about `pairs` pairs: pieces of work that fit the processor's cache."""

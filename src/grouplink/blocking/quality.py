@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from grouplink.blocking.blocks import joint_key
 from grouplink.blocking.candidates import Candidates
 
 
@@ -20,11 +21,17 @@ def tally(candidates: Candidates, truth: np.ndarray | None = None) -> np.ndarray
     return np.array([len(left), np.count_nonzero(left == truth[candidates.partners])])
 
 
-def blocking_quality(total: np.ndarray, size: int, truth: np.ndarray | None = None) -> dict[str, float]:
-    """Candidates, reduction ratio and, with a truth, pairs completeness, from the summed tallies."""
+def blocking_quality(
+    total: np.ndarray, size: int, truth: np.ndarray | None = None, source: np.ndarray | None = None
+) -> dict[str, float]:
+    """Candidates, reduction ratio and, with a truth, pairs completeness, from the summed tallies.
+
+    With each record's `source`, only pairs across files count.
+    """
     pairs, kept = total.tolist()
-    quality = {"candidates": pairs, "reduction_ratio": 1 - pairs / max(size * (size - 1) // 2, 1)}
+    possible = size * (size - 1) // 2 - (0 if source is None else pairs_within(source))
+    quality = {"candidates": pairs, "reduction_ratio": 1 - pairs / max(possible, 1)}
     if truth is not None:
-        true_pairs = pairs_within(truth)
+        true_pairs = pairs_within(truth) - (0 if source is None else pairs_within(joint_key([truth, source])))
         quality["pairs_completeness"] = kept / true_pairs if true_pairs else 1.0
     return quality

@@ -7,11 +7,13 @@ from typer import Argument, Option
 
 def generate(
     kind: Annotated[
-        Literal["births", "authors", "population"],
-        Argument(help="A register of births, a bibliography, or births with marriages and deaths."),
+        Literal["births", "authors", "population", "censuses"],
+        Argument(
+            help="A register of births, a bibliography, births with marriages and deaths, or 3 censuses."
+        ),
     ],
     output: Annotated[
-        Path, Option("--output", "-o", metavar="OUT", help="The table to write; for a population, a folder.")
+        Path, Option("--output", "-o", metavar="OUT", help="The table to write; for several, a folder.")
     ],
     rows: Annotated[int, Option(metavar="N", help="How many rows in all.")] = 17_613,
     seed: Annotated[int, Option(metavar="S", help="The same seed gives the same data.")] = 0,
@@ -39,6 +41,15 @@ def generate(
             write_table(register, output / f"{name}.csv")
         logging.getLogger(__name__).info(
             f"Wrote {rows:,} generated rows to {output}. The truth is each role's _id."
+        )
+        return
+    if kind == "censuses" and not publications:
+        censuses = grouplink.generate_censuses(-(-rows // 3), seed)
+        make_folder(output)
+        for year, census in censuses.items():
+            write_table(census, output / f"{year}.csv")
+        logging.getLogger(__name__).info(
+            f"Wrote three generated censuses to {output}. The truth is person_id."
         )
         return
     for path in filter(None, [output, publications]):

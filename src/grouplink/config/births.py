@@ -21,6 +21,7 @@ from pydantic import (
 from grouplink.blocking.blockers import BLOCKERS
 from grouplink.blocking.candidates import MAX_PAIRS
 from grouplink.clustering.methods import METHODS
+from grouplink.clustering.one_to_one import ONE_TO_ONE
 from grouplink.comparison.comparators import COMPARATORS
 from grouplink.comparison.weights import ITERATIONS
 from grouplink.config.base import Count, Experiment, File, Name, OneOrMore, Share, beside_config
@@ -33,6 +34,7 @@ from grouplink.graph.build import FLOOR, MAX_EDGES, Missing
 from grouplink.records.date_text import DateOrder
 from grouplink.records.prepare import DEFAULT_SCHEMA, Schema
 from grouplink.records.roles import COMPARED, NAMES
+from grouplink.records.sources import named_paths
 from grouplink.records.temporal import SIBLING_GAPS
 
 PAPER_SETS = {"all": COMPARED, "names_and_addresses": (*NAMES, "address"), "names": NAMES}
@@ -51,11 +53,20 @@ _OFF = ("false", "off", "no", "none", "null", "~")
 
 
 def _method(choice: object) -> dict[str, Any]:
-    return checked_choice("method", {**METHODS, FAMILY: lambda: None}, choice)
+    return checked_choice("method", {**METHODS, ONE_TO_ONE: lambda: None, FAMILY: lambda: None}, choice)
 
 
 def _distinct(values: list[Any]) -> list[Any]:
     return list(dict.fromkeys(values))
+
+
+def _located(value: Any, info: ValidationInfo) -> Path | list[Path]:
+    """One file, or a list of several."""
+    names = value if isinstance(value, list | tuple) else [value]
+    if not names or not all(isinstance(name, str | Path) for name in names):
+        raise InputError("write the name of a file, or a list of several such as [1915.csv, 1940.csv]")
+    paths = [*named_paths(beside_config(Path(name), info) for name in names).values()]
+    return paths if len(paths) > 1 else paths[0]
 
 
 Some = Field(min_length=1)
@@ -64,6 +75,7 @@ Method = Annotated[dict[str, Any], BeforeValidator(_method)]
 Comparator = Annotated[dict[str, Any], BeforeValidator(partial(checked_choice, "comparator", COMPARATORS))]
 Pass = Annotated[dict[str, Any], BeforeValidator(partial(checked_choice, "blocker", BLOCKERS))]
 Passes = Annotated[list[Pass], Some, OneOrMore]
+Files = Annotated[Path | list[Path], BeforeValidator(_located)]
 Weighting = Literal["unweighted", "fellegi_sunter", "from_truth", "given"]
 
 
@@ -80,7 +92,8 @@ class Keys(Experiment):
     """config/README.md describes each key. None stands for a default that depends on the records."""
 
     dataset: Literal["skye"] | None = None
-    records: File | None = None
+    records: Files | None = None
+    match: dict[str, str] = Field(default_factory=dict)
     rows: Count = 17_613
     noise: Annotated[float, Field(ge=0, le=10)] = 1
     columns: dict[str, str] = Field(default_factory=dict)
@@ -122,6 +135,11 @@ class Keys(Experiment):
     @property
     def schema(self) -> Schema:  # type: ignore[override]
         return Schema(self.columns, self.missing, self.date_order, self.baptism_days)
+
+    @property
+    def files(self) -> list[Path]:
+        """Those of the records."""
+        return self.records if isinstance(self.records, list) else [self.records] if self.records else []
 
     def settings(self, method: dict[str, Any]) -> list[dict[str, Any]]:
         """The method with each combination of the values in its grid."""
@@ -185,6 +203,9 @@ class Keys(Experiment):
             ),
             "`unlisted` needs a file as `truth`: in a family_id column, an empty cell is unlabelled": (
                 self.unlisted and isinstance(self.truth, bool) and not self.dataset
+            ),
+            f"`match` and the method {ONE_TO_ONE} are for several files: list them under `records`": (
+                (len(self.files) < 2 and ONE_TO_ONE in names) or (len(self.files) == 1 and self.match)
             ),
             "a method stands twice: vary its options under `grids`": len(set(everything)) < len(everything),
             f"the threshold {self.thresholds[0]} is below the graph's floor of {self.floor}: lower `floor`": (

@@ -14,7 +14,7 @@ from grouplink.datasets.births import SKYE_BIRTHS
 from grouplink.errors import InputError
 from grouplink.pipeline import defaults
 from grouplink.pipeline.inputs import checksums
-from grouplink.pipeline.reading import Source, read_source
+from grouplink.pipeline.reading import Source, Sources, read_source
 from grouplink.pipeline.stages import Code, checked_code
 from grouplink.records import roles
 
@@ -34,6 +34,8 @@ class Dataset:
     has_truth: bool
     compared: list[str]  # the attributes of all the sets
     training: list[Pass]  # the pairs from which Fellegi-Sunter weights are learnt
+    several: Sources | None = None  # if `records` is a list
+    across: bool = False  # whether only records of different files are compared
 
     @property
     def folder(self) -> str:
@@ -56,9 +58,11 @@ class Dataset:
     def shards(self, stem: str) -> list[str]:
         return [self.file(f"{stem}.{shard}") for shard in range(self.config.shards)]
 
-    def source(self, path: Path | None) -> Source:
+    def source(self, path: Path | list[Path] | None) -> Source | Sources:
         """How a job reads one of the user's files, or else the generated register."""
-        if not path:
+        if self.several and isinstance(path, list):
+            return self.several
+        if not isinstance(path, Path):
             return Source(Path(self.generated))
         header_row = self.config.header_row if path == self.config.records else None
         return Source(path, self.config.encoding, self.inputs[str(path)], header_row)
@@ -83,11 +87,21 @@ def plan_dataset(name: str, config: Config) -> Dataset:
         config = _with_skye(config)
     truth_file = config.truth if isinstance(config.truth, Path) else None
     outside = (file for one in config.clusterings.values() for file in outside_files(one, config).values())
-    inputs = checksums([config.records, truth_file, *outside])
-    if config.records:
-        table = read_source(
-            Source(config.records, config.encoding, inputs[str(config.records)], config.header_row)
+    inputs = checksums([*config.files, truth_file, *outside])
+    files = tuple(
+        Source(file, config.encoding, inputs[str(file)], config.header_row) for file in config.files
+    )
+    several, across = Sources(files, config.schema, config.match) if len(files) > 1 else None, False
+    if several:
+        tables = several.stacked()
+        tables.describe()
+        config, table, across = (
+            defaults.with_shared_columns(config, tables),
+            tables.labelled,
+            not tables.births,
         )
+    elif files:
+        table = read_source(files[0])
     else:
         district = ["district"] * (config.rows > SKYE_BIRTHS)
         table = pd.DataFrame("?", [1], ["record_id", "birth_date", *roles.COMPARED, "family_id", *district])
@@ -130,6 +144,8 @@ def plan_dataset(name: str, config: Config) -> Dataset:
         has_truth=has_truth,
         compared=compared,
         training=defaults.passes_for(config, table, compared) if learns else [],
+        several=several,
+        across=across,
     )
 
 

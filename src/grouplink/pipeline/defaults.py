@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from grouplink.blocking.blockers import Pass, default_passes
+from grouplink.clustering.one_to_one import ONE_TO_ONE
 from grouplink.config.births import PAPER_SETS, Config
 from grouplink.errors import InputError
 from grouplink.files.text import find_column
@@ -15,6 +16,7 @@ from grouplink.plugins import is_own
 from grouplink.records import roles
 from grouplink.records.kind import table_kind
 from grouplink.records.prepare import attribute_name, attributes
+from grouplink.records.stack import Stack
 
 logger = logging.getLogger(__name__)
 # They help blocking even where no set compares them. A date could stop a run that has no other use for it.
@@ -33,6 +35,31 @@ def compared_attributes(sets: dict[str, list[str]]) -> list[str]:
     """In an order that does not depend on the sets', so that rearranging those reruns nothing."""
     names = {name for columns in sets.values() for name in columns}
     return [*(name for name in roles.COMPARED if name in names), *sorted(names - set(roles.COMPARED))]
+
+
+def with_shared_columns(config: Config, tables: Stack) -> Config:
+    """For several files, the config of the one table that they make. Any file's header may name a column."""
+
+    def shared(name: str) -> str:
+        return tables.find_column(name) or name
+
+    def with_names(one: Pass) -> Pass:
+        return {**one, "columns": [*map(shared, one["columns"])]} if one.get("columns") else one
+
+    update: dict[str, Any] = {
+        "columns": {"family_id": truth} if (truth := find_column(tables.table, *roles.TRUTHS)) else {},
+        "date_order": None,
+        "within": config.within and shared(config.within),
+        "attribute_sets": {
+            key: [*map(shared, names)] for key, names in (config.attribute_sets or {}).items()
+        },
+        "blocking": {key: [*map(with_names, passes)] for key, passes in (config.blocking or {}).items()},
+        "comparators": {shared(name): choice for name, choice in config.comparators.items()},
+        "weights": {shared(name): weight for name, weight in config.weights.items()},
+    }
+    if not tables.births:
+        update |= _unless_given(config, temporal_rule=(), methods=[*config.methods, {"method": ONE_TO_ONE}])
+    return config.model_copy(update=update)
 
 
 def with_truth(config: Config, table: pd.DataFrame) -> tuple[Config, str]:

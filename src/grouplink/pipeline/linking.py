@@ -10,6 +10,7 @@ import pandas as pd
 
 from grouplink.blocking.candidates import Candidates, block
 from grouplink.clustering.methods import cluster_graph
+from grouplink.clustering.one_to_one import ONE_TO_ONE, one_to_one
 from grouplink.comparison import weights as weighing
 from grouplink.comparison.compare import Comparison, compare
 from grouplink.evaluation.sweeps import Sweep
@@ -18,14 +19,16 @@ from grouplink.graph.export import write_graphml
 from grouplink.graph.types import Graph
 from grouplink.pipeline.inputs import Checksums, unchanged
 from grouplink.pipeline.results import rows_of
+from grouplink.records.roles import NAMES
 from grouplink.records.temporal import Gaps, temporal_rule
 from grouplink.records.types import Records
 from grouplink.reporting.study import Tables
 
 
-def block_pairs(code: Checksums, **arguments: Any) -> Candidates:
+def block_pairs(records: Records, code: Checksums, across: bool, **arguments: Any) -> Candidates:
     with unchanged(code):
-        return block(**arguments)
+        found = block(records, **arguments)
+    return found.across(records.source) if across and records.source is not None else found
 
 
 def compare_pairs(code: Checksums, **arguments: Any) -> dict[str, Comparison]:
@@ -75,6 +78,8 @@ def cluster(
 ) -> Sweep:
     rule = temporal_rule(len(records), records.born, gaps)
     graph = gather(shards, limit=limit)
+    if keys["method"] == ONE_TO_ONE and records.source is not None:
+        return Sweep(keys, thresholds, one_to_one(graph, thresholds, rule, records.source))
     with unchanged(code):
         labels = cluster_graph(
             graph, keys["method"], thresholds, rule, ids=records.ids, options=options, folder=folder
@@ -89,7 +94,10 @@ def learn_family(
     from grouplink.model.learn import learn
     from grouplink.tasks.families import Families
     from grouplink.tasks.resolve import pose
+    from grouplink.tasks.several.task import learn_model, pose_files
 
+    if records.source is not None and not siblings and set(NAMES).isdisjoint(attributes):
+        return learn_model(*pose_files(records, attributes, within, None), comparators).to_json()
     return learn(
         *pose(records, attributes, job=Families.name * siblings, within=within), comparators
     ).to_json()
@@ -102,8 +110,13 @@ def assign_family(
     from grouplink.model.assign import assign
     from grouplink.model.saved import Model
     from grouplink.tasks.resolve import pose
+    from grouplink.tasks.several.task import SeveralFiles, find_matching, pose_files
 
     saved = Model.from_json(model.read_text("utf-8"))
+    if saved.job == SeveralFiles.name:  # All the records compete, so the first shard takes them all.
+        if shard[0]:
+            return np.full(len(records), -1, np.int32)
+        return find_matching(*pose_files(records, list(saved.meanings), within, saved), saved).labels
     records, task = pose(records, list(saved.meanings), job=saved.job, gaps=gaps, within=within, model=saved)
     return assign(records, task, saved, hard_rule=task.rule(records), shard=shard).labels
 

@@ -24,7 +24,7 @@ def describe(config: Config, entries: Mapping[str, list[Dataset]], runs: Mapping
                     name=data.name,
                     entry=entry,
                     source=keys.dataset or ("file" if keys.records else "generated"),
-                    file=keys.records.name if keys.records else "",
+                    file=", ".join(file.name for file in keys.files),
                     size=data.size,
                     seed=keys.seed,
                     noise=keys.noise,

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +20,9 @@ from grouplink.pipeline.inputs import unchanged
 from grouplink.records.memberships import membership, pair_columns, predictions
 from grouplink.records.prepare import Schema, prepare, record_ids
 from grouplink.records.roles import IDS, TRUTHS, find_roles
+from grouplink.records.sourced import in_full
+from grouplink.records.sources import source_name
+from grouplink.records.stack import Stack, stack
 from grouplink.records.types import Records
 from grouplink.records.verdicts import linked_pairs
 
@@ -32,8 +36,22 @@ class Source(NamedTuple):
     header_row: int | None = None
 
 
-def read_source(source: Source, ids: pd.Index | None = None) -> pd.DataFrame:
+class Sources(NamedTuple):
+    """Several files of records, and how their columns are matched."""
+
+    files: tuple[Source, ...]
+    schema: Schema
+    match: dict[str, str]
+
+    def stacked(self) -> Stack:
+        tables = {source_name(source.file): read_source(source) for source in self.files}
+        return stack(tables, self.schema, match=self.match)
+
+
+def read_source(source: Source | Sources, ids: pd.Index | None = None) -> pd.DataFrame:
     """A table of two columns has no header if it opens with one of the `ids`."""
+    if isinstance(source, Sources):
+        return source.stacked().labelled
     with unchanged({str(source.file): source.checksum} if source.checksum else {}):
         table = read_table(source.file, encoding=source.encoding, header_row=source.header_row)
         if ids is not None and table.shape[1] == 2 and table.columns[0] in ids:
@@ -41,18 +59,28 @@ def read_source(source: Source, ids: pd.Index | None = None) -> pd.DataFrame:
     return table
 
 
-def read_records(source: Source, schema: Schema, only: list[str]) -> Records:
-    return prepare(read_source(source), schema, only)
+def read_records(source: Source | Sources, schema: Schema, only: list[str]) -> Records:
+    if isinstance(source, Source):
+        return prepare(read_source(source), schema, only)
+    tables = source.stacked()
+    records = prepare(tables.labelled, schema, only)
+    return replace(records, source=tables.source[records.rows])
+
+
+def _with_their_ids(table: pd.DataFrame, pairs: bool, records: Records) -> pd.DataFrame:
+    return table if records.source is None else in_full(table, pairs, records.ids[np.argsort(records.rows)])
 
 
 def read_truth(
-    records: Records, source: Source, schema: Schema | None, pairs: bool, unlisted: Unlisted | None
+    records: Records, source: Source | Sources, schema: Schema | None, pairs: bool, unlisted: Unlisted | None
 ) -> np.ndarray:
     """From a file of its own or, given a schema, from the records' file."""
     table = read_source(source, None if schema else records.ids)
     if schema:
         labels = table[find_roles(table, schema.columns)["family_id"]]
         table = pd.DataFrame({"record_id": record_ids(table, schema), "family_id": labels.array})
+    else:
+        table = _with_their_ids(table, pairs, records)
     try:
         truth = (
             Pairs(*linked_pairs(table, records.ids))
@@ -74,6 +102,7 @@ def read_clustering(
     found: dict[float, np.ndarray] = {}
     for threshold, source in sources.items():
         table = read_source(source, records.ids)
+        table = _with_their_ids(table, not find_column(table, *IDS) if pairs is None else pairs, records)
         if pairs or (pairs is None and _lists_pairs(table, records.ids, source.file)):
             found[np.nan if threshold is None else threshold] = _closure(table, records.ids, source.file)
             continue

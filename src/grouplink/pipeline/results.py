@@ -18,6 +18,7 @@ from grouplink.evaluation.categories import Mapping
 from grouplink.evaluation.ranking import leaders
 from grouplink.evaluation.sweeps import Sweep, score_sweep
 from grouplink.files.write import atomic, write_table
+from grouplink.records.sources import JOINT, SOURCE
 from grouplink.records.types import Records
 from grouplink.reporting import typeset
 from grouplink.reporting.study import Figure, Study, Tables, sentences
@@ -45,7 +46,10 @@ def join(parts: Iterable[Tables]) -> Tables:
 def clusters_table(records: Records, sweep: Sweep) -> pd.DataFrame:
     headers = ("cluster_id" if np.isnan(at) else str(at) for at in sweep.thresholds)
     columns = {header: records.ids[labels] for header, labels in zip(headers, sweep.labels, strict=True)}
-    return pd.DataFrame({"record_id": records.ids, **columns})
+    if records.source is None:
+        return pd.DataFrame({"record_id": records.ids, **columns})
+    source, _, ids = (records.ids.str.partition(JOINT).get_level_values(k) for k in range(3))
+    return pd.DataFrame({SOURCE: source, "record_id": ids, **columns})
 
 
 def count_attributes(records: Records, attributes: list[str], dataset: str) -> Tables:
@@ -58,9 +62,13 @@ def measure_blocking(
     blocking: str,
     dataset: str,
     truth: np.ndarray | None = None,
+    across: bool = False,
 ) -> Tables:
     total = np.sum([tally(shard, truth) for shard in candidates], axis=0)
-    row = {"blocking": blocking, **blocking_quality(total, len(records), truth)}
+    row = {
+        "blocking": blocking,
+        **blocking_quality(total, len(records), truth, records.source if across else None),
+    }
     return rows_of(dataset, blocking=pd.DataFrame([row]))
 
 

@@ -38,10 +38,15 @@ class Stack:
     births: bool  # whether every file is a register of births, in which families are sought
     schema: Schema  # for reading `table`
 
+    @property
+    def names(self) -> list[str]:
+        """The sources in the order of their full ids."""
+        return sorted(self.frames, key=lambda name: name + JOINT)
+
     @cached_property
     def source(self) -> np.ndarray:
-        """Each row's file, as its place among the names in string order: the files' order has no say."""
-        places = [sorted(self.frames).index(name) for name in self.frames]
+        """Each row's file, as its place in `names`: the files' order has no say."""
+        places = [self.names.index(name) for name in self.frames]
         return np.repeat(places, [len(frame) for frame in self.frames.values()]).astype(np.int8)
 
     @property
@@ -49,12 +54,21 @@ class Stack:
         """The ids and the shared columns alone."""
         return self.table[["record_id", *self.shared]]
 
+    @property
+    def labelled(self) -> pd.DataFrame:
+        """Those, and the true labels if the files have any."""
+        return self.table[["record_id", *self.shared, *(name for name in roles.TRUTHS if name in self.table)]]
+
     def column(self, name: str) -> str:
         """The shared column that a user means by its name, or by its header in any file."""
-        for shared, matched in self.shared.items():
-            if header_key(name) in map(header_key, (shared, *matched.headers)):
-                return shared
-        raise unknown_name("shared column", name, self.shared)
+        if not (shared := self.find_column(name)):
+            raise unknown_name("shared column", name, self.shared)
+        return shared
+
+    def find_column(self, name: str) -> str | None:
+        names = [(own, own) for own in self.shared]
+        names += [(header, own) for own, matched in self.shared.items() for header in matched.headers]
+        return next((own for known, own in names if header_key(known) == header_key(name)), None)
 
     def records(self, names: list[str], rows: np.ndarray | None = None) -> Records:
         """Some shared columns, encoded just as they stand. With `rows`, all other rows are left blank."""
@@ -71,7 +85,7 @@ class Stack:
             codes[chosen] = column.codes
             columns[name] = replace(column, codes=codes[order])
         pa.default_memory_pool().release_unused()
-        return Records(pd.Index(ids.take(order)), order, columns)
+        return Records(pd.Index(ids.take(order)), order, columns, source=self.source[order])
 
     def describe(self) -> None:
         for name, matched in self.shared.items():

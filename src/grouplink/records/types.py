@@ -35,6 +35,7 @@ class Records:
     rows: np.ndarray  # where each record stood in the user's table
     columns: dict[str, Column]  # by role, or by their own name; never an id or a truth
     born: Dates | None = None  # per record, from the birth date or else the baptism date
+    source: np.ndarray | None = None  # of several files: per record, its file's number, rising from 0
 
     def __len__(self) -> int:
         return len(self.ids)

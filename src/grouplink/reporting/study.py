@@ -17,6 +17,7 @@ NAMES = {
         "star": "Star clustering",
         "robust": "Robust graph clustering",
         "hierarchical": "Hierarchical clustering",
+        "one_to_one": "One-to-one matching",
         "family": "Family model (ours)",
         "conn_comp": "Connected components",
         "clip_orig": "CLIP",

@@ -1,7 +1,8 @@
 """The task of linking several files, and its two steps: learning a model, and matching with it."""
 
 import re
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, replace
 from typing import ClassVar
 
 import numpy as np
@@ -19,6 +20,8 @@ from grouplink.model.task import Task
 from grouplink.model.variants import find_variants
 from grouplink.partitions import connected
 from grouplink.records.types import Records
+from grouplink.tasks.duplicates import Duplicates
+from grouplink.tasks.resolve import pose
 from grouplink.tasks.several.entities import Entities
 from grouplink.tasks.several.fit import Files, Fit
 from grouplink.tasks.several.pairs import Comparer
@@ -51,6 +54,17 @@ class Matching(Linkage):
 
     def scorer(self, members: np.ndarray) -> PairScorer:  # type: ignore[override]
         return PairScorer(self.fit, self.labels, self.doubts)
+
+
+def pose_files(
+    records: Records, names: Sequence[str], within: str | None, model: Model | None
+) -> tuple[Records, SeveralFiles]:
+    """The task of comparing these columns of several files' records, and the records as it reads them."""
+    assert records.source is not None
+    read, task = pose(records, names, job=Duplicates.name, within=within, model=model)
+    return read, SeveralFiles(
+        **{own.name: getattr(task, own.name) for own in fields(Task)}, source=records.source
+    )
 
 
 def learn_model(records: Records, task: SeveralFiles, comparators: Comparators) -> Model:

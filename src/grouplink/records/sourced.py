@@ -34,18 +34,18 @@ def with_full_ids(tables: list[pd.DataFrame], list_pairs: list[bool]) -> list[pd
     if not sourced:
         return tables
     ids = pd.Index(joined_ids(sourced[-1])["record_id"].array)
+    return [in_full(table, pairs, ids) for table, pairs in zip(tables, list_pairs, strict=True)]
 
-    def full(table: pd.DataFrame, pairs: bool) -> pd.DataFrame:
-        if pairs:
-            table = joined_pairs(table)
-            left, right = pair_columns(table)
-            return table.assign(
-                **dict(zip((left, right), qualify_pairs(table[left], table[right], ids), strict=True))
-            )
-        joined = joined_ids(table)
-        if joined is not table and (has_sources(table) or joined["record_id"].isin(ids).any()):
-            return joined
-        header = find_column(table, *IDS) or (table.columns[0] if len(table.columns) == 2 else None)
-        return table.assign(**{header: qualify(table[header], ids)}) if header else table
 
-    return [full(table, pairs) for table, pairs in zip(tables, list_pairs, strict=True)]
+def in_full(table: pd.DataFrame, pairs: bool, ids: pd.Index) -> pd.DataFrame:
+    """A table of labels or of pairs, with its ids as they are in `ids`, which stand in the files' order."""
+    if pairs:
+        table = joined_pairs(table)
+        left, right = pair_columns(table)
+        full = qualify_pairs(table[left], table[right], ids)
+        return table.assign(**{left: full[0], right: full[1]})
+    joined = joined_ids(table)
+    if joined is not table and (has_sources(table) or joined["record_id"].isin(ids).any()):
+        return joined
+    header = find_column(table, *IDS) or (table.columns[0] if len(table.columns) == 2 else None)
+    return table.assign(**{header: qualify(table[header], ids)}) if header else table
