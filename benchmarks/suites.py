@@ -92,6 +92,20 @@ def link(bench: Bench) -> None:
         bench.time("`link()`", size, call("link", bench.input("births", size)))
 
 
+def several(bench: Bench) -> None:
+    half = bench.country // 2
+    for size in (5000, half):
+        files = (first := bench.input("people", size)), f"other-{first}"
+        peer = [bench.peers, HERE / "peers/splink_files.py", "people", "peer.csv", *files]
+        row = bench.time("`link A B`", 2 * size, command("link", *files, "-o", "out.csv"), "Splink", peer)
+        bench.speed_up(row, 5 if size == half else 2)
+    bench.target("Memory against Splink", row.ours.gigabytes / row.peer.gigabytes, at_most=0.25)
+    large = bench.input("registry", bench.country)
+    reading = [sys.executable, "-c", f"import pandas; pandas.read_csv({large!r}, dtype=str)"]
+    line = command("link", f"other-{large}", large, "-o", "out.csv")
+    bench.time("`link A B`, where A has 1,000", bench.country, line, "pandas, only reading B", reading)
+
+
 def cluster(bench: Bench) -> None:
     for size in bench.sizes:
         for method in METHODS:
@@ -221,5 +235,5 @@ def country(bench: Bench) -> None:
 
 SUITES = {
     suite.__name__: suite
-    for suite in (paper, link, cluster, evaluate, authors, other, stages, shapes, country)
+    for suite in (paper, link, several, cluster, evaluate, authors, other, stages, shapes, country)
 }

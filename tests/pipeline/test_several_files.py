@@ -22,8 +22,8 @@ def test_a_list_of_records_is_linked_across_its_files(tmp_path):
         tmp_path / "1891.csv", index=False
     )
     (tmp_path / "config.yaml").write_text(
-        "records: [1881.csv, 1891.csv]\nmatch: {birthplace: X}\nweightings: unweighted\nthresholds: [0.8, 0.9]\n"
-        "attribute_sets: {few: [first_name, Family name, age, X, address]}\n"
+        "records: [1881.csv, 1891.csv]\nmatch: {birthplace: X}\nweightings: unweighted\n"
+        "thresholds: [0.8, 0.9]\nattribute_sets: {few: [first_name, Family name, age, X, address]}\n"
         "methods: [components, one_to_one, family]\n"
     )
     grouplink.run(tmp_path / "config.yaml", out=tmp_path / "out")
