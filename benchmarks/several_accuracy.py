@@ -8,6 +8,7 @@ import os
 import subprocess
 import sys
 import tempfile
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -73,7 +74,7 @@ SETS = {
     "Two waves of an Italian household survey: coded answers, no names": ("", real("shiw")),
 }
 scores = [["Files", "Records", "Precision", "Recall", "F1", "Splink's F1"]]
-calibration = [["Files", *(f"{low} to {high}" for low, high in zip(BANDS, BANDS[1:], strict=False))]]
+calibration = [["Files", *(f"{low} to {high}" for low, high in pairwise(BANDS))]]
 for title, (recipe, tables) in SETS.items():
     result = grouplink.link(tables)
     result["person_id"] = pd.concat(tables.values())["person_id"].to_numpy()

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -77,7 +77,7 @@ class Stack:
         chosen = slice(None) if rows is None else rows
         columns = {}
         for name in names:
-            read = encode_dates if self.shared[name].dates else encode
+            read = partial(encode_dates, report=False) if self.shared[name].dates else encode
             column, codes = (
                 read(self.table[name].iloc[chosen], self.schema.missing),
                 np.full(len(ids), MISSING, np.int32),
