@@ -34,6 +34,14 @@ def in_order_of(labels: np.ndarray) -> np.ndarray:
     return unpack(np.sort(pack(labels, np.arange(len(labels)))))[1]
 
 
+def seen_before(groups: np.ndarray) -> np.ndarray:
+    """For each record, how many earlier ones are in its group. Groups are numbered from 0."""
+    order, sizes = in_order_of(groups), np.bincount(groups)
+    seen = np.empty(len(groups), np.int64)
+    seen[order] = np.arange(len(groups)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    return seen
+
+
 def smallest_member(groups: np.ndarray) -> np.ndarray:
     """Labels from group numbers, which run from 0."""
     smallest = np.full(groups.max(initial=0) + 1, len(groups), np.int32)

@@ -4,9 +4,10 @@ import numpy as np
 
 from grouplink.compiled import in_threads
 from grouplink.model.batch import batches, parts_of
-from grouplink.model.confidence import Doubts, doubts
+from grouplink.model.confidence import Doubts, doubts, unseen_odds
 from grouplink.model.constraints import Constraints
 from grouplink.model.inertia import resume
+from grouplink.model.copies import stand_ins, with_copies
 from grouplink.model.linkage import Linkage
 from grouplink.model.saved import Model
 from grouplink.model.scorer import make_scorer
@@ -49,14 +50,18 @@ def assign(
         smallest = np.append(np.full(len(labels), size), -1)
         np.minimum.at(smallest, labels, batch.records)
         all_labels[batch.records] = smallest[labels]
-        found = doubts(labels, clusters, rivals, task.spaced)
+        unseen = unseen_odds(batch, weights, model.parameters.m, labels)
+        found = doubts(labels, clusters, rivals, task.spaced, unseen, task.ceiling(batch, labels))
         found = found._replace(alternative=smallest[found.alternative])
         for whole, part in zip(all_doubts, found, strict=True):
             whole[batch.records] = part
 
-    groups = batches(parts)[shard[0] :: shard[1]]
+    stand_in = stand_ins(records, task, parts)
+    stand_in[np.append(same, different)] = np.append(same, different)
+    groups = [group[stand_in[group] == group] for group in batches(parts)[shard[0] :: shard[1]]]
     if len(groups) == 1:  # Its own steps then get the threads.
         link(groups[0])
     else:
         in_threads(link, groups)
-    return Linkage(records, task, model, all_labels, all_doubts)
+    all_doubts = Doubts(*(field[stand_in] for field in all_doubts))
+    return Linkage(records, task, model, with_copies(all_labels, stand_in), all_doubts)

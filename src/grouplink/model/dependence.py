@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from grouplink.model.frequencies import chance_of_agreeing
 from grouplink.model.levels import ALIKE, levels_of
 from grouplink.model.vocabulary import BLANKS, Vocabulary
-from grouplink.partitions import in_order_of, pack
+from grouplink.partitions import in_order_of, pack, seen_before
 
 _PAIRS = 1500  # for each column
 _LEAST_SHARE, _LEAST_FOR_NAMES = 0.2, 0.5
@@ -28,7 +29,7 @@ def find_dependence(
     codes: np.ndarray, kinds: np.ndarray, words: Vocabulary, names: list[str], identifying: np.ndarray
 ) -> list[Dependence]:
     """Judged on pairs that other columns show to be different entities: duplicates agree on everything."""
-    chance = np.array([_chance_of_agreeing(column) for column in codes.T])
+    chance = np.array([chance_of_agreeing(column) for column in codes.T])
     finest_first = [k for k in np.argsort(chance, kind="stable") if kinds[k] != BLANKS and chance[k] < 1]
     telling = (kinds != BLANKS) & (chance < 0.25)
     found = []
@@ -50,12 +51,6 @@ def find_dependence(
     # Of equally good parents the coarsest serves best, since most records have met its value before.
     found.sort(key=lambda row: (-round(row.share, 1), -chance[names.index(row.parent)]))
     return [row for name in names for row in [row for row in found if row.child == name][:_MOST_PARENTS]]
-
-
-def _chance_of_agreeing(column: np.ndarray) -> float:
-    counts = np.bincount(column[column >= 0]).astype(float)
-    pairs = counts.sum() * (counts.sum() - 1)
-    return (counts * (counts - 1)).sum() / pairs if pairs > 0 else 1.0
 
 
 def _levels_given(codes: np.ndarray, kinds: np.ndarray, words: Vocabulary, parent: int) -> np.ndarray:
@@ -82,14 +77,7 @@ def explained(
         both = np.flatnonzero((codes[:, child] >= 0) & (codes[:, parent] >= 0))
         group = pd.factorize(pack(part[both], codes[both, parent]))[0]
         alike = pd.factorize(pack(group, codes[both, child]))[0]
-        follows = share * _seen_before(alike) / np.maximum(_seen_before(group), 1)
+        follows = share * seen_before(alike) / np.maximum(seen_before(group), 1)
         chance = follows / (follows + (1 - share) / rarity[both, child])
         result[both, child] = np.maximum(result[both, child], chance)
     return result
-
-
-def _seen_before(groups: np.ndarray) -> np.ndarray:
-    order, sizes = in_order_of(groups), np.bincount(groups)
-    seen = np.empty(len(groups), np.int64)
-    seen[order] = np.arange(len(groups)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    return seen

@@ -29,6 +29,13 @@ def rarity(codes: np.ndarray, part: np.ndarray, counted: np.ndarray) -> np.ndarr
     return result
 
 
+def chance_of_agreeing(codes: np.ndarray) -> float:
+    """Of two records that both have a value; 1 if there are no two."""
+    counts = np.bincount(codes[codes >= 0]).astype(float)
+    pairs = counts.sum() * (counts.sum() - 1)
+    return (counts * (counts - 1)).sum() / pairs if pairs > 0 else 1.0
+
+
 def chance_of_levels(words: Vocabulary, kind: int, codes: np.ndarray, values: range) -> np.ndarray:
     """u by level: the mean, over unrelated pairs, of the rarity that `score.evidence` gives at that level."""
     rng, u = np.random.default_rng(0), np.ones(len(LEVELS))

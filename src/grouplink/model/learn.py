@@ -8,6 +8,7 @@ import numpy as np
 
 from grouplink.errors import InputError, Option
 from grouplink.model.batch import Batch, batches, make_batch, parts_of, subset, with_dependence, with_variants
+from grouplink.model.copies import stand_ins
 from grouplink.model.dependence import find_dependence
 from grouplink.model.fields import (
     find_repeats,
@@ -24,7 +25,7 @@ from grouplink.model.saved import BLANKS_NAME, Model
 from grouplink.model.score import weigh
 from grouplink.model.search import improve, moves_around, seed
 from grouplink.model.tally import soft_counts
-from grouplink.model.task import Task
+from grouplink.model.task import SURNAME, Task
 from grouplink.model.variants import find_variants
 from grouplink.partitions import connected
 from grouplink.records.types import Records
@@ -41,6 +42,7 @@ def learn(records: Records, task: Task, comparators: Comparators | None = None) 
     groups = batches(parts)
     wanted = min(len(groups), -(-_SAMPLE * len(groups) // len(records)))
     chosen = np.concatenate([groups[(2 * k + 1) * len(groups) // (2 * wanted)] for k in range(wanted)])
+    chosen = chosen[stand_ins(records, task, parts)[chosen] == chosen]
     model, batch = first_model(records, chosen, task, comparators or {})
     batch, near = _sampled(batch, neighbours(batch, task, model.parameters))
 
@@ -61,6 +63,7 @@ def learn(records: Records, task: Task, comparators: Comparators | None = None) 
         if done:  # The seeds are too cautious to learn from.
             counts = soft_counts(batch, weights, clusters, moves)
             parameters = update(parameters, model.parameters, counts, opening, near.related, most_unlike)
+    task.check(batch, labels)
     # Rounded as in its file, so that a saved model links just as the fresh one did.
     return Model.from_json(replace(model, variants=variants, parameters=parameters).to_json())
 
@@ -93,7 +96,7 @@ def first_model(
         kinds=kinds,
         repeats=repeats,
         splits=splits,
-        swaps=find_swaps(texts),
+        swaps=[pair for pair in find_swaps(texts) if {*map(task.meaning, pair)} != {SURNAME}],
         dependence=[],
         variants={},
         parameters=task.prior(list(kinds)),

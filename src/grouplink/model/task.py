@@ -1,6 +1,6 @@
 """What the model needs to know about the job in hand. Each job's own answers are in `grouplink.tasks`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 import numpy as np
@@ -11,11 +11,13 @@ from grouplink.records.temporal import TemporalRule
 from grouplink.records.types import Records
 
 if TYPE_CHECKING:
+    from grouplink.model.batch import Batch
     from grouplink.model.linkage import Linkage
 
 # What a column can say about who or what a record is. Any other column is a circumstance, such as an address.
 FORENAME, SURNAME, NAME, BIRTH, SEX = "forename", "surname", "name", "birth", "sex"
 WORD = "word"  # under a header that is not understood, values that could be names
+PLACE = "place"  # where a thing is, if it is not a person: elsewhere, it is another branch
 PAPERWORK = "paperwork"  # a header such as "page" or "clerk"
 IDENTIFYING = (FORENAME, SURNAME, NAME, BIRTH)
 
@@ -37,6 +39,7 @@ class Task:
     meanings: dict[str, str]  # the columns to compare, each with what it says about identity, or ""
     within: str | None = None
     spaced: bool = False  # whether dates space a cluster's records, as they do births
+    placeholders: dict[str, list[str]] = field(default_factory=dict, kw_only=True)  # values taken as blank
 
     name: ClassVar[str]
     noun: ClassVar[str]  # for one cluster, and for several
@@ -77,9 +80,12 @@ class Task:
         """Which records' dates allow them in one cluster."""
         return None
 
-    def ceiling(self, columns: Columns, labels: np.ndarray) -> np.ndarray | float:
+    def ceiling(self, batch: "Batch", labels: np.ndarray) -> np.ndarray | float:
         """The most confidence that each record may have, where the evidence has a second reading."""
         return 1.0
+
+    def check(self, batch: "Batch", labels: np.ndarray) -> None:
+        """Raise an InputError if the clusters that learning found may be something else than was meant."""
 
     def flags(self, linkage: "Linkage") -> dict[str, np.ndarray]:
         """For each of FLAGS, the records that it marks."""

@@ -71,7 +71,7 @@ def describe(records: Records, task: Task, model: Model, sources: dict[str, tupl
     if within and (blank := np.count_nonzero(records.columns[within].codes < 0)):
         log.warning(f"{blank:,} records have no {within}, so they are linked to no other.")
     dates = [name for name in ("birth_date", "baptism_date") if task.spaced and name in sources]
-    unused = [name for name in sources if name not in (*chosen, *dates, within)]
+    unused = [name for name in sources if name not in (*records.columns, *dates)]
     lines = {
         "Compared": listed(model.attributes),
         "Births are spaced by": listed(dates),
@@ -79,6 +79,9 @@ def describe(records: Records, task: Task, model: Model, sources: dict[str, tupl
         "Empty or constant": listed([name for name in chosen if name not in model.attributes]),
         "Not used": ", ".join(dict.fromkeys(header for name in unused for header in sources[name])),
         "In the model but not in the records": ", ".join(n for n in model.attributes if n not in sources),
+        "Too common to be meant, so read as blank": "; ".join(
+            f"{', '.join(map(repr, values))} in {name}" for name, values in task.placeholders.items()
+        ),
         "Counted once": ", ".join(
             f"{child} with {parent}"
             for child, parent in {row.child: row.parent for row in model.dependence[::-1]}.items()

@@ -3,18 +3,25 @@
 from dataclasses import dataclass
 from typing import ClassVar
 
+import numpy as np
+
+from grouplink.errors import InputError, Option
+from grouplink.model.batch import Batch
 from grouplink.model.saved import BLANKS_NAME
-from grouplink.model.task import BIRTH, FORENAME, NAME, SEX, SURNAME, WORD, Relative, Task
+from grouplink.model.task import BIRTH, FORENAME, NAME, PAPERWORK, PLACE, SEX, SURNAME, WORD, Relative, Task
+from grouplink.tasks.readings import dissent, steadily_differs
 
 # What each kind of relative has of their own, and the prior share of entities that are one. They may share
-# anything else. WORD stands for each column that may be a name, in turn.
+# anything else.
 _RELATIVES = {
     "housemate": ((FORENAME, NAME, BIRTH, SEX), 0.02),
     "neighbour": ((FORENAME, NAME, SURNAME, WORD, BIRTH, SEX), 0.02),
     "twin": ((FORENAME, NAME, SEX), 0.002),
     "namesake": ((BIRTH,), 0.002),
     "inmate": ((SURNAME, BIRTH), 0.002),
+    "branch": ((PLACE,), 0.01),
 }
+_TWO_READINGS = 0.89
 
 
 @dataclass(frozen=True)
@@ -29,13 +36,10 @@ class Duplicates(Task):
             kind: ({name for name in attributes if meaning[name] in own}, rate)
             for kind, (own, rate) in _RELATIVES.items()
         }
-        dates = kinds["namesake"][0]
-        for name in attributes if dates else ():
-            if meaning[name] == WORD:
-                kinds[f"housemate with another {name}"] = (
-                    {name} | kinds["housemate"][0],
-                    kinds["housemate"][1],
-                )
+        housemate, rate = kinds["housemate"]
+        for name in attributes:
+            if meaning[name] == WORD and housemate:  # Any such column could be the forename.
+                kinds[f"housemate with another {name}"] = (housemate | {name}, rate)
         found: dict[str, Relative] = {}
         for kind, (own, rate) in kinds.items():
             shares = [name for name in attributes if name not in own and name != BLANKS_NAME]
@@ -43,3 +47,33 @@ class Duplicates(Task):
             if differs and shares and shares not in [known.shares for known in found.values()]:
                 found[kind] = Relative(shares, rate)
         return found
+
+    def ceiling(self, batch: Batch, labels: np.ndarray) -> np.ndarray:
+        """Another forename could be a twin's, another birth date a parent's, another number another size."""
+        meanings = {*self.meanings.values()}
+        person = FORENAME in meanings or BIRTH in meanings
+        doubted = np.zeros(len(labels), bool)
+        for attribute, name in enumerate(batch.spans):
+            meaning = self.meaning(name)
+            if meaning in (FORENAME, NAME, WORD, BIRTH):
+                doubted |= dissent(batch, labels, attribute, by_numbers=not person)
+            elif not person and meaning != PAPERWORK and name != BLANKS_NAME:
+                numbers = any(map(str.isdigit, "".join(batch.values[k] for k in batch.spans[name][:20])))
+                if numbers or steadily_differs(batch, labels, attribute):
+                    doubted |= dissent(batch, labels, attribute, by_numbers=True)
+        return np.where(doubted, _TWO_READINGS, 1.0)
+
+    def check(self, batch: Batch, labels: np.ndarray) -> None:
+        """With no name or birth date to go by, the clusters could as well be households."""
+        if {FORENAME, NAME, BIRTH} & {*self.meanings.values()}:
+            return
+        for attribute, name in enumerate(batch.spans):
+            if self.meanings.get(name) == WORD and steadily_differs(batch, labels, attribute):
+                raise InputError(
+                    f"records that otherwise look alike nearly always differ in {name!r}, a header that was "
+                    "not understood. If it tells them apart, as a forename does in a household, change the "
+                    "header to 'forename' or 'name'. If it does not matter, add ",
+                    Option(
+                        "compare", [other for other in self.meanings if other != name], key="attribute_sets"
+                    ),
+                )

@@ -14,6 +14,7 @@ from grouplink.model.task import FORENAME, SURNAME, Flag, Relative, Task
 from grouplink.records.roles import NAMES, PATRONYMICS
 from grouplink.records.temporal import SIBLING_GAPS, Gaps, TemporalRule, temporal_rule
 from grouplink.records.types import Records
+from grouplink.tasks.births import first_entries, names_any
 
 DATES = ("birth_date", "baptism_date")
 MOTHER, FATHER = NAMES[:2], NAMES[2:]
@@ -38,6 +39,9 @@ class Families(Task):
         "mother_only": Flag(
             "Mother's name only", "no birth names a father, so the family rests on the mother's name"
         ),
+        "entered_twice": Flag(
+            "Entered twice", "a record repeats another's birth, so it is no further sibling"
+        ),
     }
 
     def relatives(self, attributes: list[str]) -> dict[str, Relative]:
@@ -58,11 +62,12 @@ class Families(Task):
             rank_odds=3 * usual.rank_odds,
             growth_factors=usual.growth_factors * _FADING,
             copying=np.array(0.0),
+            two_names=np.array(float(__import__("os").environ.get("TN", 1))),
         )
 
     def lone(self, columns: Columns) -> np.ndarray | bool:
         """Births that name no father."""
-        return bool(set(FATHER) & set(columns)) and ~_names_any(columns, FATHER)
+        return bool(set(FATHER) & set(columns)) and ~names_any(columns, FATHER)
 
     def rule(self, records: Records) -> TemporalRule | None:
         return temporal_rule(len(records), records.born, self.gaps) if self.spaced and self.gaps else None
@@ -70,14 +75,18 @@ class Families(Task):
     def flags(self, linkage: Linkage) -> dict[str, np.ndarray]:
         labels, columns = linkage.labels, linkage.records.columns
         everyone, rule = np.arange(len(labels)), self.rule(linkage.records)
-        broken = breaking_rule(labels, everyone, rule, everyone) if rule else everyone[:0]
+        births = first_entries(linkage.records, labels)
+        broken = breaking_rule(labels, everyone, rule, births) if rule else everyone[:0]
 
         def anyone_names(parent: tuple[str, ...]) -> np.ndarray:
-            return np.bincount(labels, _names_any(columns, parent))[labels] > 0
+            return np.bincount(labels, names_any(columns, parent))[labels] > 0
 
         return {
             "dates": np.isin(labels, broken),
-            "mother_only": (np.bincount(labels)[labels] > 1) & anyone_names(MOTHER) & ~anyone_names(FATHER),
+            "mother_only": (np.bincount(labels, births == everyone)[labels] > 1)
+            & anyone_names(MOTHER)
+            & ~anyone_names(FATHER),
+            "entered_twice": births != everyone,
         }
 
 
@@ -86,8 +95,3 @@ def meanings(names: Iterable[str]) -> dict[str, str]:
     parents = dict(zip(NAMES, (FORENAME, SURNAME) * 2, strict=True))
     parents |= dict.fromkeys(PATRONYMICS, SURNAME)
     return {name: parents.get(name, "") for name in names if name not in DATES}
-
-
-def _names_any(columns: Columns, roles: tuple[str, ...]) -> np.ndarray:
-    nobody = np.zeros(len(next(iter(columns.values())).codes), bool)
-    return np.any([nobody, *(columns[role].codes >= 0 for role in roles if role in columns)], axis=0)

@@ -1,12 +1,15 @@
 """Which columns of a list of people or things say who or what a record is."""
 
+import math
 import re
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from grouplink.model.task import BIRTH, FORENAME, NAME, PAPERWORK, SEX, SURNAME, WORD
+from grouplink.model.fields import content_hash
+from grouplink.model.frequencies import chance_of_agreeing
+from grouplink.model.task import BIRTH, FORENAME, NAME, PAPERWORK, PLACE, SEX, SURNAME, WORD
 from grouplink.records import contents, headers
 from grouplink.records.names import has_forename
 from grouplink.records.types import Column, Records
@@ -21,6 +24,7 @@ _BY_FIELD = {
     "sex": SEX,
 }
 _ONCE_IN_A_LIFE = ("birth", "baptism", "death", "burial", "marriage")
+_PLACES = ("address", "place", "district", "postcode", "phone")
 _LIFETIMES = 12 * 365  # Dates spread more widely than this could be those of births.
 _SAMPLE = 2000
 
@@ -48,7 +52,27 @@ def meanings(records: Records, names: Sequence[str]) -> dict[str, str]:
             if not (own[name].field or found[name]) and contents.holds_words(sample[name])
         ]
         found |= {name: _by_values(sample[name]) for name in words}
+    whole = [sample[name] for name in names if found[name] == NAME]
+    if whole and not {FORENAME, SURNAME, BIRTH} & {*found.values()} and _by_values(whole[0]) == WORD:
+        found |= {name: PLACE for name, meaning in own.items() if meaning.field in _PLACES}
     return found
+
+
+def _is_of_the_entry(name: str, columns: dict[str, Column]) -> bool:
+    """Whether rows that agree on all their words mostly differ in this date, as one patient's visits do."""
+    words = [
+        column
+        for column in columns.values()
+        if not column.dates and not any(map(str.isdigit, "".join(column.values[:20])))
+    ]
+    if (
+        not words
+        or math.prod(chance_of_agreeing(column.codes) for column in words) * len(columns[name].codes) > 1
+    ):
+        return False
+    rows = pd.DataFrame({"words": content_hash(words), "date": columns[name].codes}).query("date >= 0")
+    repeats = rows["words"].duplicated().sum()
+    return bool(repeats >= 5 and rows.duplicated().sum() < repeats / 2)
 
 
 def _sample(column: Column) -> list[str]:
@@ -89,4 +113,5 @@ def _birth_columns(said: dict[str, headers.Meaning], columns: dict[str, Column])
         if name in said and said[name].unknown and not said[name].event and column.dates and column.values
     }
     wide = [name for name, (early, late) in spreads.items() if late - early > _LIFETIMES]
+    wide = [name for name in wide if not _is_of_the_entry(name, columns)]
     return sorted(wide, key=lambda name: spreads[name][0])[:1]

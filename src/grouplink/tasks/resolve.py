@@ -7,6 +7,7 @@ import pandas as pd
 
 from grouplink.errors import InputError, Option
 from grouplink.files.text import header_key, source_of
+from grouplink.model.placeholders import without_placeholders
 from grouplink.model.saved import Model
 from grouplink.model.task import Task
 from grouplink.records import roles
@@ -14,7 +15,7 @@ from grouplink.records.kind import table_kind
 from grouplink.records.prepare import Schema, attribute_name, attributes, prepare
 from grouplink.records.temporal import SIBLING_GAPS, Gaps
 from grouplink.records.types import Records
-from grouplink.tasks import families, identity
+from grouplink.tasks import births, families, identity
 from grouplink.tasks.duplicates import Duplicates
 from grouplink.tasks.families import Families
 
@@ -45,7 +46,8 @@ def resolve(
     if not (names := [name for name in dict.fromkeys(names) if name != within]):
         wanted = f"none of the model's columns ({', '.join(model.attributes)})" if model else "no columns"
         raise InputError(f"{source_of(frame)} has {wanted} to compare")
-    records = prepare(frame, schema, [*names, within] if within else names)
+    beside = [within, *(name for name in births.CHILD if name in sources and job == Families.name)]
+    records = prepare(frame, schema, [*names, *filter(None, beside)])
     return pose(records, names, job=job, gaps=gaps, within=within, model=model)
 
 
@@ -60,11 +62,24 @@ def pose(
 ) -> tuple[Records, Task]:
     """The task of comparing these columns of prepared records, and the records as it reads them."""
     job = job or (Families.name if set(roles.NAMES) & set(records.columns) else Duplicates.name)
+    task: Task
     if job == Families.name:
-        spaced = model.births if model else records.born is not None
-        return records, Families(families.meanings(names), within, spaced, gaps)
-    meanings = (model and model.meanings) or identity.meanings(records, names)
-    return replace(records, born=None), Duplicates(meanings, within)
+        task = Families(families.meanings(names), within, model.births if model else bool(records.born), gaps)
+    else:
+        records, saved = replace(records, born=None), model.meanings if model else {}
+        task = Duplicates(
+            {name: saved.get(name, "") for name in names} if saved else identity.meanings(records, names),
+            within,
+        )
+    if not task.meanings:
+        raise InputError(
+            "a birth's own date only spaces it from its siblings: name other columns too with ",
+            Option("compare", key="attribute_sets"),
+        )
+    records, found = without_placeholders(records, task)
+    return births.tidied(records, [*task.meanings]) if job == Families.name else records, replace(
+        task, placeholders=found
+    )
 
 
 def _job(frame: pd.DataFrame, schema: Schema, as_duplicates: bool, model: Model | None) -> str:

@@ -1,0 +1,46 @@
+"""Sets of duplicates that could be read another way: as twins, namesakes, branches or sizes."""
+
+import re
+
+import numpy as np
+
+from grouplink.model.batch import Batch
+from grouplink.model.frequencies import chance_of_agreeing
+from grouplink.model.levels import ALIKE, SAME, levels_of
+from grouplink.partitions import pack, unpack
+
+_DIGITS = re.compile(r"\d+")
+
+
+def dissent(batch: Batch, labels: np.ndarray, attribute: int, by_numbers: bool = False) -> np.ndarray:
+    """The records whose value is unlike their cluster's commonest, or whose cluster has no majority.
+
+    With `by_numbers`, two values that hold different numbers are unlike, however alike they look.
+    """
+    codes = batch.register.codes[:, attribute]
+    held = np.flatnonzero((codes >= 0) & (np.bincount(labels)[labels] > 1))
+    pairs, counts = np.unique(pack(labels[held], codes[held]), return_counts=True)
+    commonest = np.zeros(len(labels), np.int64)
+    clusters, values = unpack(pairs[np.argsort(counts, kind="stable")])
+    commonest[clusters] = values
+    own, usual = codes[held], commonest[labels[held]]
+    levels = levels_of(batch.words, batch.register.kinds[attribute], own, usual)[0]
+    odd = levels >= ALIKE
+    for k in np.flatnonzero(~odd & (levels > SAME)).tolist() if by_numbers else ():
+        mine, theirs = (set(_DIGITS.findall(batch.values[code])) for code in (own[k], usual[k]))
+        odd[k] = not (mine <= theirs or theirs <= mine)
+    against, voters = (np.bincount(labels[held], votes, len(labels)) for votes in (odd, None))
+    found = (2 * against >= np.maximum(voters, 1))[labels]
+    found[held[odd]] = True
+    return found
+
+
+def steadily_differs(batch: Batch, labels: np.ndarray, attribute: int) -> bool:
+    """Whether a cluster's records hardly agree more on a varied column than strangers do."""
+    codes = batch.register.codes[:, attribute]
+    held = np.flatnonzero(codes >= 0)
+    held = held[np.argsort(labels[held], kind="stable")]
+    together = labels[held[1:]] == labels[held[:-1]]
+    x, y = codes[held[1:]][together], codes[held[:-1]][together]
+    unlike = levels_of(batch.words, batch.register.kinds[attribute], x, y)[0] >= ALIKE
+    return len(unlike) >= 4 and chance_of_agreeing(codes) < 0.4 and unlike.mean() > 0.6
