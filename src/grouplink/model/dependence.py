@@ -1,10 +1,12 @@
 """Columns that follow from others, as a county does from a town, and so must not count a second time."""
 
+from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from grouplink.model.fields import Columns
 from grouplink.model.frequencies import chance_of_agreeing
 from grouplink.model.levels import ALIKE, levels_of
 from grouplink.model.vocabulary import BLANKS, Vocabulary
@@ -53,6 +55,21 @@ def find_dependence(
     return [row for name in names for row in [row for row in found if row.child == name][:_MOST_PARENTS]]
 
 
+def find_restatements(columns: Columns) -> list[Dependence]:
+    """Numbers that say again what a date does, as an age does a birth date: they follow even from a new date."""
+    found = []
+    for (child, numbers), (parent, dates) in permutations(columns.items(), 2):
+        if dates.dates and 10 < len(numbers.values) <= min(len(dates.values), 300) and not numbers.dates:
+            both = np.flatnonzero((numbers.codes >= 0) & (dates.codes >= 0))[
+                :: len(dates.codes) // _PAIRS + 1
+            ]
+            x = pd.Series(pd.to_numeric(numbers.values, errors="coerce")[numbers.codes[both]])
+            y = pd.Series(dates.dates.latest[dates.codes[both]])
+            if x.count() > 20 and min(x.nunique(), y.nunique()) > 1 and abs(x.rank().corr(y.rank())) > 0.8:
+                found.append(Dependence(child, parent, 1.0))
+    return found
+
+
 def _levels_given(codes: np.ndarray, kinds: np.ndarray, words: Vocabulary, parent: int) -> np.ndarray:
     """[attribute, pair] for a sample of pairs that agree on `parent`, in which each record counts once."""
     rng = np.random.default_rng(0)
@@ -75,6 +92,9 @@ def explained(
     for child_name, parent_name, share in dependence:
         child, parent = names.index(child_name), names.index(parent_name)
         both = np.flatnonzero((codes[:, child] >= 0) & (codes[:, parent] >= 0))
+        if share == 1:
+            result[both, child] = 1
+            continue
         group = pd.factorize(pack(part[both], codes[both, parent]))[0]
         alike = pd.factorize(pack(group, codes[both, child]))[0]
         follows = share * seen_before(alike) / np.maximum(seen_before(group), 1)

@@ -31,8 +31,8 @@ def take(column: Column, records: np.ndarray) -> Column:
     return Column(renumbered[codes], [column.values[k] for k in kept.tolist()], dates)
 
 
-def kind_of(name: str, column: Column, comparator: Mapping[str, Any] | None) -> str:
-    """As the config's comparator says, or else as the values look. Whole numbers are mostly codes: text."""
+def kind_of(name: str, column: Column, comparator: Mapping[str, Any] | None, of_birth: bool = False) -> str:
+    """As the config's comparator says, or else as the values look. Most whole numbers are codes: text."""
     if comparator:
         if comparator["method"] == "date" and not column.dates:
             raise InputError(f"the comparator date needs a column of dates, which {name!r} is not")
@@ -40,8 +40,18 @@ def kind_of(name: str, column: Column, comparator: Mapping[str, Any] | None) -> 
             comparator["method"] if comparator["method"] in ("exact", "date", "numeric", "year") else "text"
         )
     sample = column.values[:: len(column.values) // _SAMPLE + 1]
-    decimals = sum(bool(re.fullmatch(r"-?\d+\.\d+", value)) for value in sample)
-    return "date" if column.dates else "numeric" if 2 * decimals > len(sample) else "text"
+
+    def share(pattern: str) -> float:
+        return sum(bool(re.fullmatch(pattern, value)) for value in sample) / max(len(sample), 1)
+
+    if column.dates:
+        return "date"
+    if share(r"-?\d+\.\d+") > 0.5:
+        return "numeric"
+    ages = of_birth and len(column.values) > 31 and share(r"\d\d?") > 0.8
+    if ages or share(r"1[4-9]\d\d|20[0-4]\d") > 0.9:
+        return "year"
+    return "exact" if share(".{1,2}") == 1 else "text"  # Any two short codes are an edit or two apart.
 
 
 def find_repeats(columns: Columns) -> Pairs:

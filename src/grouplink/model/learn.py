@@ -9,7 +9,7 @@ import numpy as np
 from grouplink.errors import InputError, Option
 from grouplink.model.batch import Batch, batches, make_batch, parts_of, subset, with_dependence, with_variants
 from grouplink.model.copies import stand_ins
-from grouplink.model.dependence import find_dependence
+from grouplink.model.dependence import find_dependence, find_restatements
 from grouplink.model.fields import (
     find_repeats,
     find_splits,
@@ -19,13 +19,14 @@ from grouplink.model.fields import (
     take,
     without_repeats,
 )
+from grouplink.model.levels import OTHER
 from grouplink.model.neighbours import Neighbours, neighbours
-from grouplink.model.parameters import update
+from grouplink.model.parameters import SECOND, Parameters, update
 from grouplink.model.saved import BLANKS_NAME, Model
 from grouplink.model.score import weigh
 from grouplink.model.search import improve, moves_around, seed
 from grouplink.model.tally import soft_counts
-from grouplink.model.task import SURNAME, Task
+from grouplink.model.task import BIRTH, SURNAME, Task
 from grouplink.model.variants import find_variants
 from grouplink.partitions import connected
 from grouplink.records.types import Records
@@ -34,6 +35,7 @@ Comparators = Mapping[str, Mapping[str, Any]]
 MOST_ATTRIBUTES = 40  # beyond this, a product of likelihood ratios could overflow
 _SAMPLE = 30_000
 _FIRST_VARIANTS = 2
+_STALE = 2.0  # Beyond this `_distance`, the neighbours and relatives are sought afresh.
 
 
 def learn(records: Records, task: Task, comparators: Comparators | None = None) -> Model:
@@ -48,8 +50,9 @@ def learn(records: Records, task: Task, comparators: Comparators | None = None) 
 
     # Until variants are known, a nickname would count as a second name.
     parameters, variants = model.parameters._replace(two_names=np.array(1.0)), model.variants
-    opening, most_unlike = batch.register.opening_class, task.most_unlike(list(model.kinds))
+    opening, bounds = batch.register.opening_class, task.bounds(list(model.kinds))
     labels = seed(batch, near, weigh(parameters, batch, near.related))
+    searched_with = parameters
     # A small table learns slowly, but its rounds are cheap.
     rounds = int(np.clip(100_000 // len(labels), 6, 16))
     for done in range(rounds):
@@ -62,10 +65,17 @@ def learn(records: Records, task: Task, comparators: Comparators | None = None) 
             parameters = parameters._replace(two_names=model.parameters.two_names)
         if done:  # The seeds are too cautious to learn from.
             counts = soft_counts(batch, weights, clusters, moves)
-            parameters = update(parameters, model.parameters, counts, opening, near.related, most_unlike)
+            parameters = update(parameters, model.parameters, counts, opening, near.related, bounds)
+        if done < rounds - 1 and _distance(parameters, searched_with) > _STALE:
+            near, searched_with = neighbours(batch, task, parameters), parameters
     task.check(batch, labels)
     # Rounded as in its file, so that a saved model links just as the fresh one did.
     return Model.from_json(replace(model, variants=variants, parameters=parameters).to_json())
+
+
+def _distance(now: Parameters, before: Parameters) -> float:
+    """How much likelier it has become, in natural logs, that a pair differs in everything."""
+    return np.log(np.maximum(now.m[:, SECOND, OTHER] / before.m[:, SECOND, OTHER], 1)).sum()
 
 
 def first_model(
@@ -80,7 +90,10 @@ def first_model(
             Option("compare", key="attribute_sets"),
         )
     columns = {name: take(records.columns[name], chosen) for name in names}
-    kinds = {name: kind_of(name, column, comparators.get(name)) for name, column in columns.items()}
+    kinds = {
+        name: kind_of(name, column, comparators.get(name), task.meaning(name) == BIRTH)
+        for name, column in columns.items()
+    }
     texts = {name: column for name, column in columns.items() if kinds[name] == "text"}
     repeats = find_repeats(texts)
     texts, splits = without_repeats(texts, repeats), []
@@ -104,6 +117,7 @@ def first_model(
     batch = make_batch(records, chosen, parts_of(records, task.within), task, model)
     register = batch.register
     dependence = find_dependence(register.codes, register.kinds, batch.words, [*kinds], register.identifying)
+    dependence += find_restatements(columns)
     return replace(model, dependence=dependence), with_dependence(batch, dependence)
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grouplink.model.levels import ALIKE, LEVELS
+from grouplink.model.levels import ALIKE, LEVELS, SAME, SIMILAR, VARIANT
 
 # A value's level depends on the gap since the last birth, and on whether there is one earlier value or more.
 CONTEXTS = ("twin_or_copy", "second", "later", "second_after_long_gap", "later_after_long_gap")
@@ -27,6 +27,7 @@ EDGE_CLASSES, SPAN_CLASSES = len(YEARS_TO_EDGE) + 1, len(YEARS_SINCE_FIRST) + 1
 # The prior m of a name, and of a circumstance such as an address.
 STEADY = np.array([0.9, 0.01, 0.04, 0.005, 0.015, 0.005, 0.008, 0.005, 0.012])
 CHANGEABLE = np.array([0.6, 0.01, 0.05, 0.02, 0.05, 0.03, 0.04, 0.05, 0.15])
+_MOST_INEXACT = 0.65
 
 
 class Parameters(NamedTuple):
@@ -39,6 +40,13 @@ class Parameters(NamedTuple):
     growth_factors: np.ndarray  # [growth class, years since the first]: factors on those odds
     copying: np.ndarray  # the chance that a duplicate is a close copy of one earlier record
     two_names: np.ndarray  # the factor for each repeat of a name that an unlike name recurs beside
+
+
+class Bounds(NamedTuple):
+    """What learning may not exceed."""
+
+    unlike: np.ndarray  # per attribute: m of the levels alike and other together
+    relatives: dict[str, float]
 
 
 class Counts(NamedTuple):
@@ -90,7 +98,7 @@ def update(
     counts: Counts,
     opening: np.ndarray,
     related: np.ndarray,
-    most_unlike: np.ndarray,
+    bounds: Bounds,
 ) -> Parameters:
     """The M step: the parameters that fit the counts, each held to its prior by a few imagined records."""
     pooled = shrunk(counts.levels[:, SECOND:].sum(1), start.m[:, SECOND], 20)
@@ -101,14 +109,14 @@ def update(
     strangers = np.bincount(opening, firsts, now.opens.size).reshape(now.opens.shape) * now.opens
     records = np.bincount(opening, minlength=now.opens.size).reshape(now.opens.shape)
     relatives = {
-        kind: (found * rate + 50 * start.relatives[kind]) / (counts.firsts.sum() + 50)
+        kind: min(
+            (found * rate + 50 * start.relatives[kind]) / (counts.firsts.sum() + 50), bounds.relatives[kind]
+        )
         for (kind, rate), found in zip(now.relatives.items(), firsts @ related, strict=True)
     }
-    m = shrunk(counts.levels, expected, 50)
-    m[..., ALIKE:] *= np.minimum(most_unlike[:, None] / m[..., ALIKE:].sum(-1), 1)[..., None]
     rank_odds, growth_factors = _fit_growth(counts.growth, start)
     return Parameters(
-        m=m,
+        m=_bounded(shrunk(counts.levels, expected, 50), bounds.unlike),
         attention=(chosen + 3) / (offered / now.attention + 3),
         gaps=shrunk(np.add.reduceat(counts.gap_days, GAP_EDGES[:-1]), start.gaps, 50),
         opens=(strangers + 10 * start.opens) / (records + 10),
@@ -118,6 +126,19 @@ def update(
         copying=(counts.copies[0] + 2 * start.copying) / (counts.growth[..., 1].sum() + 2),
         two_names=now.two_names,
     )
+
+
+def _bounded(m: np.ndarray, most_unlike: np.ndarray) -> np.ndarray:
+    """Hold the identifying attributes to their bounds, and give what is taken from other levels to the same."""
+    bounded = most_unlike < 1
+    for first, most in (
+        (ALIKE, most_unlike[bounded, None]),
+        (SIMILAR, 2 * most_unlike[bounded, None]),
+        (VARIANT, _MOST_INEXACT),
+    ):
+        m[bounded, :, first:] *= np.minimum(most / m[bounded, :, first:].sum(-1), 1)[..., None]
+    m[..., SAME] = 1 - m[..., VARIANT:].sum(-1)
+    return m
 
 
 def shrunk(counts: np.ndarray, towards: np.ndarray, records: int) -> np.ndarray:

@@ -48,37 +48,39 @@ def without_placeholders(records: Records, task: Task) -> tuple[Records, dict[st
 def _placeholders(name: str, columns: Columns, task: Task) -> list[int]:
     codes, meaning = columns[name].codes, task.meanings.get(name, "")
     counts = np.bincount(codes[codes >= 0])
-    commonest = np.argsort(-counts, kind="stable")[: _MOST_PER_COLUMN + 1].tolist()
     if np.count_nonzero(counts) <= 2 * _MOST_PER_COLUMN:
         return []
-    ordinary = counts[commonest.pop()]
-    others = [other for other in columns if other != name]
-    telling = [other for other in others if task.meanings.get(other) in IDENTIFYING] or others
-    found = []
-    for value in (value for value in commonest if counts[value] >= _LEAST_HOLDERS):
-        holders = codes == value
-        if meaning in (FORENAME, SURNAME, NAME):
-            # One real name can be far commoner than the rest, but it does not dictate another column.
-            partners = [
-                other for other in others if meaning != SURNAME or task.meanings.get(other) == FORENAME
-            ]
-            suspect = counts[value] >= len(codes) / 100 and any(
-                _go_together(holders, columns[other].codes, task.meanings.get(other) == SURNAME)
-                for other in partners
-            )
-        else:  # In a column of towns or trades, so can one real value.
-            suspect = counts[value] >= _SPIKE * ordinary and ordinary <= max(12, len(codes) / 500)
-        if suspect and any(
-            chance_of_agreeing(columns[other].codes[holders]) < _UNRELATED for other in telling
-        ):
-            found.append(value)
-    return found
+    others = {other: column.codes for other, column in columns.items() if other != name}
+    if meaning in (FORENAME, SURNAME, NAME):
+        # A real name can be far commoner than the rest, but it does not dictate another column.
+        partners = [other for other in others if meaning != SURNAME or task.meanings.get(other) == FORENAME]
+        suspects = [
+            value
+            for value in np.flatnonzero(counts >= max(_LEAST_HOLDERS, len(codes) / 100)).tolist()
+            if _dictates(np.flatnonzero(codes == value), {other: others[other] for other in partners}, task)
+        ]
+    else:  # So can a real town or trade, so only a column of nearly individual values is judged.
+        ordinary = np.sort(counts)[-_MOST_PER_COLUMN - 1]
+        individual = ordinary <= np.clip(counts.sum() / 40, 3, max(12, counts.sum() / 500))
+        suspects = np.flatnonzero(individual & (counts >= max(_LEAST_HOLDERS, _SPIKE * ordinary))).tolist()
+    telling = [other for other in others if task.meanings.get(other) in IDENTIFYING] or list(others)
+    return [
+        value
+        for value in suspects
+        if any(chance_of_agreeing(others[other][codes == value]) < _UNRELATED for other in telling)
+    ]
 
 
-def _go_together(holders: np.ndarray, other: np.ndarray, blank_counts: bool) -> bool:
-    """Whether the holders have one value in another column, which few others have."""
-    usual = np.bincount(other[holders] - MISSING).argmax() + MISSING
-    has_it = other == usual
-    if usual == MISSING:
-        return blank_counts and has_it[holders].mean() >= 0.9 and has_it[~holders].mean() < 0.3
-    return bool(has_it[holders].mean() >= 0.9 and holders[has_it].mean() >= 0.7 and holders.mean() < 0.8)
+def _dictates(holders: np.ndarray, others: dict[str, np.ndarray], task: Task) -> bool:
+    """Whether the holders have one value in another column, which few others have, or all lack a surname."""
+    for name, codes in others.items():
+        usual = np.sort(codes[holders])[len(holders) // 2]
+        own = np.count_nonzero(codes[holders] == usual)
+        if not 0.9 * len(holders) <= own < 0.8 * len(codes):
+            continue
+        elsewhere = np.count_nonzero(codes == usual) - own
+        if usual != MISSING and elsewhere <= min(2 * own, len(codes) / 10):
+            return True
+        if usual == MISSING and task.meanings.get(name) == SURNAME and elsewhere < 0.3 * len(codes):
+            return True
+    return False

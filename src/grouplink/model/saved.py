@@ -108,8 +108,8 @@ class Model:
             raise ValueError(f"{min(unknown)!r} is no attribute or kind")
         if not all(0 < chance <= 1 for rows in self.variants.values() for *_, chance in rows):
             raise ValueError("a variant's chance must be above 0 and at most 1")
-        if not all(0 < share < 1 for *_, share in self.dependence):
-            raise ValueError("a share in 'dependence' must be between 0 and 1")
+        if not all(0 < share <= 1 for *_, share in self.dependence):
+            raise ValueError("a share in 'dependence' must be above 0 and at most 1")
         usual = prior(np.ones(len(self.kinds)), self.parameters.relatives)
         for key, value, like in zip(Parameters._fields, self.parameters, usual, strict=True):
             numbers = np.array([*value.values()] if isinstance(value, dict) else value)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, ClassVar, NamedTuple
 import numpy as np
 
 from grouplink.model.fields import LAST_WORD, Columns
-from grouplink.model.parameters import Parameters, prior
+from grouplink.model.parameters import Bounds, Parameters, prior
 from grouplink.records.temporal import TemporalRule
 from grouplink.records.types import Records
 
@@ -27,6 +27,7 @@ class Relative(NamedTuple):
 
     shares: list[str]  # attributes
     rate: float  # the prior share of clusters that are such a relative of an earlier one
+    most: float = 1.0  # the highest share that may be learnt
 
 
 class Flag(NamedTuple):
@@ -55,15 +56,18 @@ class Task:
         """Which attributes a cluster's records must nearly always share: they say what a cluster is."""
         return np.array([self.meaning(name) in IDENTIFYING for name in attributes], bool)
 
-    def most_unlike(self, attributes: list[str]) -> np.ndarray:
-        """For each attribute, the most that m may allow for unlike values.
+    def bounds(self, attributes: list[str]) -> Bounds:
+        """If more names or birth dates were unlike, the clusters would be households or towns.
 
-        Beyond it the clusters would be households or towns. It is strictest where one column must tell alone.
+        The bound is strictest where one such column must tell relatives apart alone.
         """
         meanings = set(map(self.meaning, attributes))
         alone = not self.spaced and not (BIRTH in meanings and meanings & {FORENAME, NAME})
         limits = {SURNAME: 0.15} | dict.fromkeys((FORENAME, NAME, BIRTH), 0.02 if alone else 0.12)
-        return np.array([limits.get(self.meaning(name), 1.0) for name in attributes])
+        return Bounds(
+            np.array([limits.get(self.meaning(name), 1.0) for name in attributes]),
+            {kind: relative.most for kind, relative in self.relatives(attributes).items()},
+        )
 
     def relatives(self, attributes: list[str]) -> dict[str, Relative]:
         return {}

@@ -21,6 +21,8 @@ _RELATIVES = {
     "inmate": ((SURNAME, BIRTH), 0.002),
     "branch": ((PLACE,), 0.01),
 }
+# These differ in one column alone, as a duplicate with one wrong value does, so only nature bounds them.
+_AT_MOST = {"twin": 0.004, "namesake": 0.01}
 _TWO_READINGS = 0.89
 
 
@@ -42,10 +44,14 @@ class Duplicates(Task):
                 kinds[f"housemate with another {name}"] = (housemate | {name}, rate)
         found: dict[str, Relative] = {}
         for kind, (own, rate) in kinds.items():
-            shares = [name for name in attributes if name not in own and name != BLANKS_NAME]
+            shares = [name for name in attributes if name not in own]
             differs = any(meaning[name] != SEX for name in own)
-            if differs and shares and shares not in [known.shares for known in found.values()]:
-                found[kind] = Relative(shares, rate)
+            if (
+                differs
+                and shares != [BLANKS_NAME]
+                and shares not in [known.shares for known in found.values()]
+            ):
+                found[kind] = Relative(shares, rate, _AT_MOST.get(kind, 1.0))
         return found
 
     def ceiling(self, batch: Batch, labels: np.ndarray) -> np.ndarray:

@@ -72,7 +72,7 @@ def _is_of_the_entry(name: str, columns: dict[str, Column]) -> bool:
         return False
     rows = pd.DataFrame({"words": content_hash(words), "date": columns[name].codes}).query("date >= 0")
     repeats = rows["words"].duplicated().sum()
-    return bool(repeats >= 5 and rows.duplicated().sum() < repeats / 2)
+    return bool(repeats >= max(5, len(rows) / 20) and rows.duplicated().sum() < repeats / 2)
 
 
 def _sample(column: Column) -> list[str]:
