@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 import grouplink
+from grouplink.evaluation.measures import score
 from grouplink.files.text import as_text
 
 SYLLABLES = """al an ar bal ber bro car cor dal den dor dun el fa fen gar glen hal hol in jo ka kil lan lin
@@ -25,12 +26,36 @@ HEADERS = {
     "german": {"forename": "Vorname", "surname": "Nachname", "dob": "Geburtsdatum", "address": "Anschrift"},
     "spanish": {"forename": "Nombre", "surname": "Apellido", "dob": "Fecha de nacimiento", "sex": "Sexo"},
 }
-PLACEHOLDERS = {"dob": "1900-01-01", "phone": "000-0000", "address": "Sin domicilio fijo", "zip": "99999"}
+PLACEHOLDERS = {
+    "dob": "1900-01-01",
+    "phone": "000-0000",
+    "address": "Sin domicilio fijo",
+    "zip": "99999",
+    "birth_date": "1800-01-01",
+    "marriage_date": "1800-01-01",
+}
 
 
 class Table(NamedTuple):
     rows: pd.DataFrame
     truth: np.ndarray
+
+
+def scores(truth, result):
+    return score(pd.factorize(np.asarray(truth))[0], pd.factorize(result["cluster_id"])[0])
+
+
+def f1(truth, result):
+    return scores(truth, result)["f1"]
+
+
+def wrongly_merged(truth, result):
+    """The rows that share a cluster with as many strangers as fellows, at confidence 0.9 or more."""
+    rows = result.assign(truth=np.asarray(truth))
+    own, whole = (
+        rows.groupby(keys)["truth"].transform("size") for keys in (["cluster_id", "truth"], "cluster_id")
+    )
+    return (2 * own <= whole) & (rows["confidence"] >= 0.9)
 
 
 def words(rng, count, syllables=3):
@@ -178,6 +203,19 @@ def with_followers(rows):
         "ward": ("zip", lambda code: code and f"W{code[::-1]}"),
     }
     return rows.assign(**{name: rows[of].map(how) for name, (of, how) in followers.items() if of in rows})
+
+
+def elsewhere(rng, rows):
+    """Rows like these from another place, with other surnames and addresses."""
+    others = rows.sample(len(rows) // 2, random_state=0)
+    for name in sorted(
+        {"surname", "mother_last", "father_last", "address", "phone", "town", "zip"} & set(rows)
+    ):
+        codes, values = pd.factorize(others[name])
+        others[name] = np.where(values == "", "", words(rng, len(values), 4))[codes]
+    for name in sorted({"dob", "birth_date", "marriage_date"} & set(rows)):
+        others[name] = others[name].map(lambda date: date and f"{int(date[:4]) - 4}{date[4:]}")
+    return others
 
 
 def unnamed(rows):

@@ -7,9 +7,9 @@ import pytest
 from grouplink.evaluation.categories import CATEGORIES, record_categories
 from grouplink.model import blocks, confidence, neighbours
 from grouplink.model.calendar import UNDATED
+from grouplink.model.levels import ALIKE, CLOSE, levels_of
 from grouplink.model.moves import outcomes
 from grouplink.model.parameters import CONTEXTS, GAP_EDGES, RANKS, YEARS_SINCE_FIRST
-from grouplink.model.score import evidence
 from grouplink.model.search import climb, seed
 from grouplink.model.tally import soft_counts
 
@@ -17,11 +17,33 @@ from grouplink.model.tally import soft_counts
 def plain_score(searched, members):
     """The formula in docs/family-model.md, term by term."""
     register, weights, parameters = searched.batch.register, searched.weights, searched.model.parameters
-    day, attributes = register.day, range(len(register.kinds))
+    assert not register.explained.any()
+    batch, day, attributes = searched.batch, register.day, range(len(register.kinds))
 
     def ratio(attribute, context, i, j):
-        level, lift = evidence(register, searched.batch.words, attribute, i, j)
-        return lift * weights.ratio[attribute, CONTEXTS.index(context), level] if lift else 1
+        x, y = register.codes[[i, j], attribute]
+        if min(x, y) < 0:
+            return 1
+        (level,), (variant_chance,) = levels_of(
+            batch.words, register.kinds[attribute], np.array([x]), np.array([y])
+        )
+        m, u = parameters.m[attribute, CONTEXTS.index(context), level], batch.u[attribute, level]
+        frequency = 1 / register.rarity[[i, j], attribute].min()
+        if x == y:
+            kept = max((m - batch.agreeing[attribute]) / (1 - batch.agreeing[attribute]), 0.01)
+            return kept / frequency + 1 - kept
+        return min(m / u, 1) * variant_chance / frequency if level <= CLOSE else m / u
+
+    def two_names(attribute, i, before):
+        values = [code for code in register.codes[before, attribute] if code >= 0]
+        own, times = register.codes[i, attribute], values.count(register.codes[i, attribute])
+        if not times or not register.identifying[attribute]:
+            return 1
+        levels = levels_of(
+            batch.words, register.kinds[attribute], np.array(values), np.full(len(values), own)
+        )[0]
+        rivals = [values.count(value) for value, level in zip(values, levels, strict=True) if level >= ALIKE]
+        return parameters.two_names if max(rivals, default=0) > min(times, 2) else 1
 
     def drawn(attribute, i, before, gap):
         holders = [j for j in reversed(before) if register.codes[j, attribute] >= 0]
@@ -54,6 +76,7 @@ def plain_score(searched, members):
             copied = np.mean([prod(ratio(a, "twin_or_copy", i, j) for a in attributes) for j in before])
             values = (1 - parameters.copying) * pooled + parameters.copying * copied
             total += log(timing / register.density[i] * values)
+            total += sum(log(two_names(attribute, i, before)) for attribute in attributes)
     return total
 
 

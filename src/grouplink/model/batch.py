@@ -9,7 +9,7 @@ import pandas as pd
 from grouplink.model import calendar
 from grouplink.model.dependence import Dependence, explained
 from grouplink.model.fields import Columns, blanks, content_hash, split_up, take, unswapped, without_repeats
-from grouplink.model.frequencies import chance_of_levels, rarity
+from grouplink.model.frequencies import chance_of_agreeing, chance_of_levels, rarity
 from grouplink.model.parameters import EDGE_CLASSES, LONE, YEARS_TO_EDGE
 from grouplink.model.saved import Model
 from grouplink.model.task import Task
@@ -45,6 +45,7 @@ class Batch(NamedTuple):
     words: Vocabulary
     values: list[str]
     spans: dict[str, range]  # each attribute's share of the values
+    agreeing: np.ndarray  # per attribute, the chance that two strangers have the same value
     u: np.ndarray  # [attribute, level]
 
 
@@ -105,7 +106,8 @@ def make_batch(records: Records, chosen: np.ndarray, parts: np.ndarray, task: Ta
         kinds=coded.kinds,
         identifying=task.identifying(list(columns)),
     )
-    batch = Batch(chosen[order], part, register, coded.words, coded.values, coded.spans, np.ones(0))
+    agreeing = np.minimum([chance_of_agreeing(codes[counted]) for codes in coded.codes.T], 0.99)
+    batch = Batch(chosen[order], part, register, coded.words, coded.values, coded.spans, agreeing, np.ones(0))
     return with_variants(with_dependence(batch, model.dependence), model.variants)
 
 

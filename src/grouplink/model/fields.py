@@ -54,6 +54,16 @@ def kind_of(name: str, column: Column, comparator: Mapping[str, Any] | None, of_
     return "exact" if share(".{1,2}") == 1 else "text"  # Any two short codes are an edit or two apart.
 
 
+def is_serial(column: Column) -> bool:
+    """Whether each record has a number of its own, in one or two forms. Near numbers then mean nothing."""
+    if column.dates or not 20 <= len(column.values) == np.count_nonzero(column.codes >= 0):
+        return False
+    sample = column.values[:: len(column.values) // _SAMPLE + 1]
+    return len({re.sub(r"\d+", "0", value) for value in sample}) <= 3 and not any(
+        "." in value for value in sample
+    )
+
+
 def find_repeats(columns: Columns) -> Pairs:
     """Pairs such as a full name and a surname, whose evidence would otherwise count twice."""
     words = {

@@ -14,6 +14,7 @@ from grouplink.model.fields import (
     find_repeats,
     find_splits,
     find_swaps,
+    is_serial,
     kind_of,
     split_up,
     take,
@@ -83,7 +84,8 @@ def first_model(
 ) -> tuple[Model, Batch]:
     """What the columns alone show, before any record is linked; and the chosen records as it reads them."""
     present = [name for name in task.meanings if records.columns[name].values]
-    names = [name for name in present if len(records.columns[name].values) > 1] or present or [*task.meanings]
+    varied = [name for name in present if len(records.columns[name].values) > 1]
+    names = [name for name in varied if not is_serial(records.columns[name])] or present or [*task.meanings]
     if not 0 < len(names) <= MOST_ATTRIBUTES:
         raise InputError(
             f"the model compares from 1 to {MOST_ATTRIBUTES} columns, not {len(names)}: choose them with ",

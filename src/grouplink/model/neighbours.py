@@ -10,7 +10,7 @@ from grouplink.model.blocks import Blocks, blocking_keys, blocks_of
 from grouplink.model.calendar import UNDATED
 from grouplink.model.levels import OTHER, SIMILAR, SLIP, STRAY_SLIP
 from grouplink.model.parameters import COPY, SECOND, Parameters
-from grouplink.model.score import Weights, counted_once, evidence, timing, weigh
+from grouplink.model.score import Weights, counted_once, evidence, m_over_u, timing, weigh
 from grouplink.model.task import Task
 from grouplink.model.vocabulary import BLANKS, TEXT, Vocabulary
 
@@ -107,7 +107,7 @@ def _compare(register: Register, words: Vocabulary, weights: Weights, i: int, j:
         level, rarity = evidence(register, words, attribute, i, j)
         pair.levels[attribute], best = level if rarity else _MISSING, 1.0
         for context in range(COPY if weights.copying else SECOND, SECOND + 1):
-            ratio = rarity * weights.ratio[attribute, context, level] if rarity else 1.0
+            ratio = m_over_u(weights, attribute, context, level, rarity) if rarity else 1.0
             pair.ratios[context, attribute] = counted_once(register, i, attribute, ratio)
             best = max(best, pair.ratios[context, attribute])
         at_best *= best

@@ -12,6 +12,7 @@ from grouplink.records.types import FIRST_DAY, LAST_DAY, MISSING, Column, Dates,
 
 _MOST_PER_COLUMN = 5
 _LEAST_HOLDERS = 6
+_FEWEST_NAMES, _FEWEST_VALUES = 10, 40  # in a column, for one of them to stand out
 _SPIKE = 4  # times as common as any ordinary value of the column
 _UNRELATED = 0.25  # Holders who agree less often than this on a name or a birth date are different people.
 _SAMPLE = 100_000
@@ -48,7 +49,7 @@ def without_placeholders(records: Records, task: Task) -> tuple[Records, dict[st
 def _placeholders(name: str, columns: Columns, task: Task) -> list[int]:
     codes, meaning = columns[name].codes, task.meanings.get(name, "")
     counts = np.bincount(codes[codes >= 0])
-    if np.count_nonzero(counts) <= 2 * _MOST_PER_COLUMN:
+    if np.count_nonzero(counts) < (_FEWEST_NAMES if meaning in IDENTIFYING else _FEWEST_VALUES):
         return []
     others = {other: column.codes for other, column in columns.items() if other != name}
     if meaning in (FORENAME, SURNAME, NAME):

@@ -42,6 +42,7 @@ class Weights(NamedTuple):
     """Parameters, worked out for one batch."""
 
     ratio: np.ndarray  # [attribute, context, level]: m / u, but for the values' rarity
+    anyway: np.ndarray  # likewise: the part of m / u that does not grow with rarity
     attention: np.ndarray
     gaps_below: np.ndarray  # by day
     grows: np.ndarray  # [rank, growth class, band of years since the first]
@@ -66,9 +67,14 @@ class Table(NamedTuple):
 def weigh(parameters: Parameters, batch: Batch, related: np.ndarray) -> Weights:
     ratio = parameters.m / batch.u[:, None, :]
     ratio[..., : CLOSE + 1] = np.minimum(ratio[..., : CLOSE + 1], 1)  # near is never better than the same
+    # A value is kept, or else drawn afresh and so perhaps the same by chance, which matters for common values.
+    chance, anyway = batch.agreeing[:, None], np.zeros_like(ratio)
+    ratio[..., SAME] = np.maximum((parameters.m[..., SAME] - chance) / (1 - chance), 0.01)
+    anyway[..., SAME] = 1 - ratio[..., SAME]
     odds = parameters.rank_odds[:, None, None] * parameters.growth_factors
     return Weights(
         ratio=ratio,
+        anyway=anyway,
         attention=parameters.attention,
         gaps_below=np.interp(np.arange(GAP_EDGES[-1] + 1), GAP_EDGES, np.cumsum([0, *parameters.gaps])),
         grows=odds / (1 + odds),
@@ -101,6 +107,11 @@ def evidence(register: Register, words: Vocabulary, attribute: int, i: int, j: i
     if level > CLOSE:
         return level, 1.0
     return level, chance * min(register.rarity[i, attribute], register.rarity[j, attribute])
+
+
+@inline_kernel
+def m_over_u(weights: Weights, attribute: int, context: int, level: int, rarity: float) -> float:
+    return rarity * weights.ratio[attribute, context, level] + weights.anyway[attribute, context, level]
 
 
 @inline_kernel
@@ -137,10 +148,10 @@ def fill(register: Register, words: Vocabulary, weights: Weights, table: Table, 
                 table.rarity[later, attribute, earlier] = rarity
                 if rarity:
                     likeness *= counted_once(
-                        register, i, attribute, rarity * weights.ratio[attribute, SECOND, level]
+                        register, i, attribute, m_over_u(weights, attribute, SECOND, level, rarity)
                     )
                     as_copy *= counted_once(
-                        register, i, attribute, rarity * weights.ratio[attribute, COPY, level]
+                        register, i, attribute, m_over_u(weights, attribute, COPY, level, rarity)
                     )
             table.likeness[later, earlier] = table.likeness[earlier, later] = likeness
             table.as_copy[later, earlier] = as_copy
@@ -218,7 +229,7 @@ def _draws(register: Register, weights: Weights, table: Table, rank: int, attrib
         if rarity:
             level = table.levels[member, attribute, table.chosen[k]]
             attention = weights.attention[attribute, back, table.repeats[attribute, k]]
-            likelihood += attention * rarity * weights.ratio[attribute, context, level]
+            likelihood += attention * m_over_u(weights, attribute, context, level, rarity)
             offered += attention
             back = min(back + 1, FURTHEST)
     return counted_once(register, table.members[member], attribute, likelihood / offered)

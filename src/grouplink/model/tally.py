@@ -18,6 +18,7 @@ from grouplink.model.score import (
     fill,
     gap_before,
     growth_cell,
+    m_over_u,
     note_repeats,
     score,
     values_before,
@@ -119,7 +120,7 @@ def _tally_draw(
             if rarity:
                 level, times = table.levels[member, attribute, table.chosen[k]], table.repeats[attribute, k]
                 attention = weights.attention[attribute, back, times]
-                pull = attention * rarity * weights.ratio[attribute, context, level]
+                pull = attention * m_over_u(weights, attribute, context, level, rarity)
                 if counting:
                     counts.levels[attribute, context, level] += share * pull / likelihood
                     counts.attended[attribute, back, times, 0] += share * pull / likelihood

@@ -7,7 +7,8 @@ from grouplink.model.saved import BLANKS_NAME
 from grouplink.model.vocabulary import Variants
 from grouplink.partitions import distinct, pack, unpack
 
-_SURPRISE = 6.0  # about minus the log of the chance of so many meetings
+# About minus the log of the chance of so many meetings. Less is needed of a value that seldom stands alone.
+_SURPRISE = 6.0, 3.0
 _MOST_VALUES = 9  # in one cluster
 
 
@@ -30,8 +31,8 @@ def variant_pairs(codes: np.ndarray, labels: np.ndarray) -> list[tuple[int, int,
     x, y = unpack(pairs)
     expected = clusters_with[x] * clusters_with[y] / max(len(value), 1) ** 2 * 2 * len(meetings)
     surprise = together * np.log(together / expected) - together + expected
-    kept = (together > 1) & (together > 3 * expected) & (surprise > _SURPRISE)
-    rarer, commoner = np.where(clusters_with[x] <= clusters_with[y], (x, y), (y, x))[:, kept]
+    rarer, commoner = np.where(clusters_with[x] <= clusters_with[y], (x, y), (y, x))
     # One meeting is left out, so that no cluster vouches for itself.
-    chances = (together[kept] - 1) / clusters_with[rarer]
-    return list(zip(rarer.tolist(), commoner.tolist(), chances.tolist(), strict=True))
+    chances = (together - 1) / clusters_with[rarer]
+    kept = (together > 1) & (together > 3 * expected) & (surprise > np.where(chances < 1 / 3, *_SURPRISE))
+    return list(zip(rarer[kept].tolist(), commoner[kept].tolist(), chances[kept].tolist(), strict=True))

@@ -76,7 +76,9 @@ def describe(records: Records, task: Task, model: Model, sources: dict[str, tupl
         "Compared": listed(model.attributes),
         "Births are spaced by": listed(dates),
         "Linked within": within,
-        "Empty or constant": listed([name for name in chosen if name not in model.attributes]),
+        "Empty, constant or a serial number": listed(
+            [name for name in chosen if name not in model.attributes]
+        ),
         "Not used": ", ".join(dict.fromkeys(header for name in unused for header in sources[name])),
         "In the model but not in the records": ", ".join(n for n in model.attributes if n not in sources),
         "Too common to be meant, so read as blank": "; ".join(

@@ -24,6 +24,7 @@ _RELATIVES = {
     "mother_remarries": ((*MOTHER, "mother_patronymic", "mother_occupation"), 0.005),
     "brothers": (("father_last", "father_patronymic", "address"), 0.01),
 }
+_TWO_NAMES = 0.2  # A slip is seldom made twice, so two names that both recur are likelier two people.
 _FADING = (1, 0.7, 0.3, 0.1, 0.02)  # the odds of another birth, by the band of years since the first
 
 
@@ -62,7 +63,7 @@ class Families(Task):
             rank_odds=3 * usual.rank_odds,
             growth_factors=usual.growth_factors * _FADING,
             copying=np.array(0.0),
-            two_names=np.array(float(__import__("os").environ.get("TN", 1))),
+            two_names=np.array(_TWO_NAMES),
         )
 
     def lone(self, columns: Columns) -> np.ndarray | bool:
