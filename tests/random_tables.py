@@ -1,4 +1,4 @@
-"""Generated tables of people, businesses and births, whose size, columns, headers and errors are all drawn."""
+"""Generated tables of people, businesses and births, whose size, columns, headers and errors are drawn."""
 
 from typing import NamedTuple
 
@@ -12,8 +12,8 @@ from grouplink.files.text import as_text
 SYLLABLES = """al an ar bal ber bro car cor dal den dor dun el fa fen gar glen hal hol in jo ka kil lan lin
     lo mar mi mor na nor or pe pol ra rin ros sa sel sha ta tor ul va ven wes win ya zel""".split()  # noqa: SIM905
 FORENAMES = {
-    "M": "John William James Thomas George Robert Charles Henry Joseph David Edward Samuel Peter Paul".split(),  # noqa: SIM905
-    "F": "Mary Elizabeth Sarah Ann Margaret Jane Alice Emma Ellen Helen Martha Lucy Ruth Grace".split(),  # noqa: SIM905
+    "M": "John William James Thomas George Robert Charles Henry Joseph David Edward Samuel Paul".split(),  # noqa: SIM905
+    "F": "Mary Elizabeth Sarah Ann Margaret Jane Alice Emma Ellen Helen Martha Lucy Ruth".split(),  # noqa: SIM905
 }
 HEADERS = {
     "english": {},

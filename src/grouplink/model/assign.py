@@ -6,8 +6,8 @@ from grouplink.compiled import in_threads
 from grouplink.model.batch import batches, parts_of
 from grouplink.model.confidence import Doubts, doubts, unseen_odds
 from grouplink.model.constraints import Constraints
-from grouplink.model.inertia import resume
 from grouplink.model.copies import stand_ins, with_copies
+from grouplink.model.inertia import resume
 from grouplink.model.linkage import Linkage
 from grouplink.model.saved import Model
 from grouplink.model.scorer import make_scorer

@@ -12,7 +12,7 @@ _MANY, _KEPT = 30, 3
 
 
 def stand_ins(records: Records, task: Task, parts: np.ndarray) -> np.ndarray:
-    """For each record, itself; or for a surplus copy, the first of the copies that are linked in its place."""
+    """For each record, itself; or for a surplus copy, the first of those that are linked in its place."""
     compared = [records.columns[name] for name in task.meanings]
     dates = [records.born.earliest, records.born.latest] if records.born else []
     rows = pd.factorize(content_hash([*compared, *(Column(codes, []) for codes in (parts, *dates))]))[0]

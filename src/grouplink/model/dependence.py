@@ -56,7 +56,7 @@ def find_dependence(
 
 
 def find_restatements(columns: Columns) -> list[Dependence]:
-    """Numbers that say again what a date does, as an age does a birth date: they follow even from a new date."""
+    """Numbers that restate a date, as an age does a birth date: they follow even from a new date."""
     found = []
     for (child, numbers), (parent, dates) in permutations(columns.items(), 2):
         if dates.dates and 10 < len(numbers.values) <= min(len(dates.values), 300) and not numbers.dates:

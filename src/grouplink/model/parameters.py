@@ -129,7 +129,7 @@ def update(
 
 
 def _bounded(m: np.ndarray, most_unlike: np.ndarray) -> np.ndarray:
-    """Hold the identifying attributes to their bounds, and give what is taken from other levels to the same."""
+    """Hold the identifying attributes to their bounds. What other levels lose goes to the same."""
     bounded = most_unlike < 1
     for first, most in (
         (ALIKE, most_unlike[bounded, None]),

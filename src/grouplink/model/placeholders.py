@@ -76,10 +76,10 @@ def _dictates(holders: np.ndarray, others: dict[str, np.ndarray], task: Task) ->
     """Whether the holders have one value in another column, which few others have, or all lack a surname."""
     for name, codes in others.items():
         usual = np.sort(codes[holders])[len(holders) // 2]
-        own = np.count_nonzero(codes[holders] == usual)
+        own = int(np.sum(codes[holders] == usual))
         if not 0.9 * len(holders) <= own < 0.8 * len(codes):
             continue
-        elsewhere = np.count_nonzero(codes == usual) - own
+        elsewhere = int(np.sum(codes == usual)) - own
         if usual != MISSING and elsewhere <= min(2 * own, len(codes) / 10):
             return True
         if usual == MISSING and task.meanings.get(name) == SURNAME and elsewhere < 0.3 * len(codes):

@@ -67,7 +67,7 @@ class Table(NamedTuple):
 def weigh(parameters: Parameters, batch: Batch, related: np.ndarray) -> Weights:
     ratio = parameters.m / batch.u[:, None, :]
     ratio[..., : CLOSE + 1] = np.minimum(ratio[..., : CLOSE + 1], 1)  # near is never better than the same
-    # A value is kept, or else drawn afresh and so perhaps the same by chance, which matters for common values.
+    # A value is kept, or else drawn afresh and so perhaps the same by chance, as common values often are.
     chance, anyway = batch.agreeing[:, None], np.zeros_like(ratio)
     ratio[..., SAME] = np.maximum((parameters.m[..., SAME] - chance) / (1 - chance), 0.01)
     anyway[..., SAME] = 1 - ratio[..., SAME]

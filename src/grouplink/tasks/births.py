@@ -76,7 +76,7 @@ def _with_usual_delay(born: Dates, couples: np.ndarray) -> Dates:
     gaps = born.latest[later] - born.latest[earlier]
 
     def count(start: int) -> int:
-        return np.count_nonzero((start <= gaps) & (gaps < start + 60))
+        return int(np.sum((start <= gaps) & (gaps < start + 60)))
 
     meaningless = 1.5 * min(count(30), count(90)) + len(gaps) / 200 + 2
     delay = next((days for days in _DELAYS if count(_SHORTEST_GAP - days - 60) <= meaningless), None)

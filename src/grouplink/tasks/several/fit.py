@@ -44,7 +44,7 @@ class Fit:
     def __init__(
         self, batch: Batch, files: Files, ends: tuple[np.ndarray, np.ndarray], task: Task, model: Model
     ) -> None:
-        self.batch, self.files, self.most_unlike = batch, files, task.most_unlike([*model.kinds][:-1])
+        self.batch, self.files, self.most_unlike = batch, files, task.bounds([*model.kinds][:-1]).unlike
         self.m = self.start = m = model.parameters.m[:-1, SECOND]
         self.comparer = Comparer(batch, weights.ratio_of(m, batch.u), model)
         source, count = files.source, len(files.sizes)
