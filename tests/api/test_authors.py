@@ -169,3 +169,13 @@ def test_a_journal_of_lone_authors_with_initials_has_one_person_a_name():
     words = random.integers(300, size=(900, 6)).astype(str)
     result = identify_authors(pd.DataFrame({"Authors": papers, "Title": list(map(" ".join, words))}))
     assert result.cluster_id.nunique() == len(set(papers))
+
+
+def test_given_names_and_surnames_may_have_a_column_each():
+    names = {"first_name": ["Ann", "Bo", "A.", "Bo"], "last_name": ["Ross", "Li"] * 2}
+    result = identify_authors(pd.DataFrame({"publication_id": [1, 1, 2, 2], **names}))
+    assert result.cluster_id.tolist() == ["ann ross #1", "bo li #1"] * 2
+
+
+def test_a_name_of_one_word_is_one_person():
+    assert people(identify_authors(table("Plato", "Plato", "Aristotle")), "Plato") == [0, 0]

@@ -11,7 +11,7 @@ EXPORTS = {
 @string{work = "Review of Work"}
 @Article{q, AUTHOR = {Quill, Owen and
     M{\"u}ller, Kim~T.}, title = {Rents in {River} Towns}, journal = work}
-@book{q, author = "Quill, Owen", title = {Tolls}}""",
+@book{q, author = "Quill, Owen", title = {Tolls \href{x}}}""",
     "refs.ris": """Provider: a library
 TY  - JOUR
 AU  - Quill, Owen
@@ -107,6 +107,9 @@ def test_a_broken_entry_is_not_dropped(name, text, message, tmp_path):
         ("Owen Quill, Kim Harlan and Bo Li", ["Owen Quill", "Kim Harlan", "Bo Li"]),
         ("Quill, Owen and Garcia Lopez, Ana Maria", ["Quill, Owen", "Garcia Lopez, Ana Maria"]),
         ("Nov&aacute;k, Jan; Bread and Butter Group;", ["Novák, Jan", "Bread and Butter Group"]),
+        ("Quill O, Li Y; Rent Study Group", ["Quill O", "Li Y", "Rent Study Group"]),
+        ("Quill, O; Harlan, K T", ["Quill, O", "Harlan, K T"]),
+        ("O Quill, KT Harlan, ...", ["O Quill", "KT Harlan"]),
         ("王伟，李娜", ["王伟", "李娜"]),
     ],
 )

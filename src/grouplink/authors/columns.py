@@ -17,6 +17,8 @@ HEADERS = {
     ),
     "name": ("name", "author_name", "author", "full_name"),
     "authors": ("author_full_names", "AF", "authors", "AU", "author_names", "autores", "auteurs", "autoren"),
+    "first": ("first_name", "given_name", "forename", "given"),
+    "last": ("last_name", "family_name", "surname", "family"),
     "affiliation": ("affiliation", "affiliations", "institution", "organisation", "organization"),
     "orcid": ("orcid", "orcid_id", "author_orcid", "orcids", "OI"),
     "title": ("title", "article_title", "document_title", "paper_title", "TI", "publication_title"),
@@ -30,7 +32,7 @@ def find_roles(table: pd.DataFrame, columns: Mapping[str, str] | None = None) ->
     for role in columns.keys() - HEADERS.keys():
         raise unknown_name("role", role, HEADERS)
     roles = {role: require_column(table, header) for role, header in columns.items() if header}
-    if roles.keys() & {"name", "authors"}:
+    if roles.keys() & {"name", "authors", "last"}:
         columns |= {"name": "", "authors": ""}
     free = pd.DataFrame(columns=table.columns.drop(list(roles.values())))
     free.attrs = table.attrs
@@ -48,6 +50,10 @@ def require_role(table: pd.DataFrame, roles: Roles, role: str) -> str:
         raise InputError(
             f"{source_of(table)}: {unknown_name('column', role, table.columns)} (name its header with ",
             Option("columns", {role: "HEADER"}, flag="column"),
+            *(
+                [", or a list of authors with ", Option("columns", {"authors": "HEADER"}, flag="column")]
+                * (role == "name")
+            ),
             ")",
         )
     return roles[role]

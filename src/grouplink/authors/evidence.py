@@ -1,19 +1,22 @@
 """What the mentions of one block have in common, and how little of it chance would explain."""
 
-from itertools import chain
+import re
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from grouplink.authors.mentions import Mentions
 from grouplink.blocking.candidates import starts_of
-from grouplink.partitions import connected, pack
+from grouplink.files.text import TEXT
+from grouplink.partitions import connected, distinct, pack, unpack
 from grouplink.records.types import MISSING, Column
 
 FIELDS = ("coauthors", "title", "venue", "affiliation", "publication", "orcid")
 # A long list of authors is represented by its rarest names, which keeps the work linear.
 MOST_COAUTHORS = 25
+_UNSPACED = re.compile("[\u2e80-\U0010ffff]{2,}")
 _STEM = 6  # letters of a word, so that cluster and clustering agree
 
 
@@ -88,13 +91,12 @@ def _terms(
     column: Column, repeated: np.ndarray, publication: np.ndarray, whole: bool
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each mention's words, weighted by rarity to unit length; or its `whole` value, by its rarity."""
-    terms = [[value] if whole else split_words(value) for value in column.values]
-    lengths = np.fromiter(map(len, terms), np.int64, len(terms))
-    term = pd.factorize(np.fromiter(chain.from_iterable(terms), object, lengths.sum()))[0]
-    value = np.repeat(np.arange(len(terms)), lengths)
+    count = len(column.values)
+    value, term = (np.arange(count), np.arange(count)) if whole else _words(column.values)
+    lengths = np.bincount(value, minlength=count)
     present = np.flatnonzero(column.codes != MISSING)
     order, counts = _grouped(column.codes[present], publication[present])
-    uses = np.bincount(column.codes[present[order[starts_of(counts)[:-1]]]], minlength=len(terms))
+    uses = np.bincount(column.codes[present[order[starts_of(counts)[:-1]]]], minlength=count)
     weight = np.log((uses.sum() + 100) / np.maximum(np.bincount(term, uses[value]), 1))[term] ** 2
     weight = np.minimum(weight / 36, 1) if whole else weight / np.sqrt(np.bincount(value, weight**2))[value]
     holder, place = _expand(
@@ -103,20 +105,23 @@ def _terms(
     return holder, term[place], weight[place]
 
 
-def split_words(text: str) -> list[str]:
-    """The distinct words, cut short. In scripts without spaces, each pair of characters stands for a word.
+def _words(texts: list[str]) -> tuple[np.ndarray, np.ndarray]:
+    """The place of each text, once for each of its distinct stems, and those stems as codes.
 
-    >>> split_words("the 图聚类 of the graph")
-    ['the', '图聚', '聚类', 'of', 'graph']
+    >>> _words(["clusters of clustering", "图聚类 of"])
+    (array([0, 0, 1, 1, 1]), array([0, 1, 1, 2, 3]))
     """
-    words = text.split()
-    if not text.isascii():
-        words = [
-            word if word[-1] < "\u2e80" else word[k : k + 2]
-            for word in words
-            for k in range(1 if word[-1] < "\u2e80" else max(len(word) - 1, 1))
-        ]
-    return list(dict.fromkeys([word[:_STEM] if word.isalpha() else word for word in words]))
+    spaced = [text if text.isascii() else _UNSPACED.sub(_in_pairs, text) for text in texts]
+    lists = pc.utf8_split_whitespace(pa.array(spaced, TEXT))
+    words = lists.flatten()
+    stems = pc.if_else(pc.utf8_is_alpha(words), pc.utf8_slice_codeunits(words, 0, _STEM), words)
+    text, stem = pc.list_parent_indices(lists).to_numpy(), stems.dictionary_encode().indices.to_numpy()
+    return unpack(distinct(pack(text, stem)))
+
+
+def _in_pairs(word: re.Match[str]) -> str:
+    """In scripts without spaces, each pair of characters stands for a word."""
+    return " ".join(word[0][k : k + 2] for k in range(len(word[0]) - 1))
 
 
 def _expand(

@@ -3,6 +3,7 @@
 import csv
 import logging
 import re
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -30,7 +31,7 @@ def read_bibliography(path: str | Path, *, encoding: str | None = None) -> pd.Da
         entries, lines = _wos_table(text)
     elif re.match(r"\s*(FN .*\nVR |PT \w *\n)", text):
         entries, lines = _wos_entries(text, path)
-    elif re.search(r"(?m)^TY  -", text) or kind.endswith(".ris"):
+    elif re.search(r"(?m)^TY +- ", text) or kind.endswith(".ris"):
         entries, lines = _ris_entries(text, path)
     elif re.search(r"(?m)^\s*@\w+\s*\{.*,", text) or kind.endswith((".bib", ".bibtex")):
         entries, lines = _bibtex_entries(text, path)
@@ -64,7 +65,9 @@ def _bibtex_entries(text: str, path: Path) -> Entries:
 
     @cache
     def plain(value: str) -> str:
-        value = converter.latex_to_text(re.sub(r"(?<!\\)([%&])", r"\\\1", value)) if "\\" in value else value
+        if "\\" in value:
+            with suppress(LookupError):  # A macro without its arguments is left as it stands.
+                value = converter.latex_to_text(re.sub(r"(?<!\\)([%&])", r"\\\1", value))
         return " ".join(re.sub("[{}]", "", value).replace("~", " ").split())
 
     entries, lines = [], []
@@ -116,6 +119,7 @@ def _tagged_entries(text: str, path: Path, start: str, **options: Any) -> tuple[
 
 
 def _ris_entries(text: str, path: Path) -> Entries:
+    text = re.sub(r"(?m)^([A-Z][A-Z\d]) +-(?: |$)", r"\1  - ", text)  # Not every program writes two spaces.
     entries, lines = _tagged_entries(text, path, "TY  -")
     journals = "journal_name", "alternate_title3", "secondary_title", "alternate_title2", "alternate_title1"
     return [

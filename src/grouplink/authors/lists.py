@@ -16,7 +16,9 @@ from grouplink.files.text import as_text, find_column, header_key, where
 logger = logging.getLogger(__name__)
 
 Lists = list[list[str]]  # by publication, a value for each author
+_MARKS = (";|；", r"\|", "、", "\n")  # between authors, where the column has any
 _AND = r",? (?:and|&) "
+_ENDING = re.compile(r"(?<=[A-Z]{2})\.$|,? (et al\.?|\.\.\.|…)$")
 # What follows a comma within one name: initials, or a generation.
 _TAIL = re.compile(r"(?:[^\W\d_]{1,3}|(?:[^\W\d_]{1,2}\.[ -]*)+[^\W\d_]?|[^\W\d_](?:[ -][^\W\d_])+)\.?")
 _SCOPUS_ID = re.compile(r"(.*?)\s*(?:\((\d+)\))?")
@@ -33,14 +35,16 @@ def several_names(cells: pd.Series, a_row_each: bool) -> np.ndarray:
 
 def list_column(table: pd.DataFrame, roles: Roles) -> str | None:
     """The header of the lists of authors, unless the table has a row for each author already."""
-    if "name" not in roles:
+    if "name" not in roles or ("authors" in roles and "publication_id" not in roles):
         return roles.get("authors")
     header = roles["name"]
-    if header_key(header) == "author" and (
-        "publication_id" not in roles or table[header].str.contains("; | and ").mean() > 1 / 20
-    ):
+    if header_key(header) != "author":  # Only this header is used for one author and for a list.
+        return None
+    if "publication_id" not in roles:
         return header
-    return None
+    one_row_each = table[roles["publication_id"]].is_unique
+    lists = one_row_each and table[header].str.contains("; | and ").any()
+    return header if lists or len(several_names(table[header], one_row_each)) else None
 
 
 def a_row_for_each_author(table: pd.DataFrame, roles: Roles, header: str) -> tuple[pd.DataFrame, Roles]:
@@ -104,16 +108,22 @@ def _publication_ids(table: pd.DataFrame, roles: Roles, lists: str) -> pd.Series
 
 def _split(cells: pd.Series, a_row_each: bool) -> Lists:
     """By one rule for the whole column, since `Garcia Lopez, Ana Maria` alone could be one name or two."""
-    texts = [re.sub(r"(?<=[A-Z]{2})\.$|,? et al\.?$", "", html.unescape(text)) for text in cells]
-    for mark in (";|；", r"\|", "、", "\n"):
-        if any(re.search(mark, text) for text in texts):
-            return [_parts(text, mark) for text in texts]
-    by_commas = [_at_commas(text) for text in texts]
-    pieces = [
-        piece for text, row in zip(texts, by_commas, strict=True) if re.search("[,，]", text) for piece in row
-    ]
+    texts = [_ENDING.sub("", html.unescape(text)) for text in cells]
+    mark = next((mark for mark in _MARKS if any(re.search(mark, text) for text in texts)), None)
+    sample = [part for text in texts for part in _parts(text, mark or ";") if re.search("[,，]", part)]
+    pieces = [piece for part in sample for piece in _at_commas(part)]
+    if mark:  # PubMed parts its people by commas, and puts a semicolon before a study group.
+        pubmed = (
+            pieces
+            and sum(bool(re.fullmatch(r"[^,]+ [A-Z]{1,3}\.?", one)) for one in pieces) > 0.8 * len(pieces)
+            and len(pieces) > len(sample)
+        )
+        return [
+            [name for part in _parts(text, mark) for name in (_at_commas(part) if pubmed else [part])]
+            for text in texts
+        ]
     if a_row_each and sum(" " in piece or piece[:1] > "\u2e80" for piece in pieces) >= 0.9 * len(pieces):
-        return by_commas
+        return list(map(_at_commas, texts))
     lists = [_parts(text, _AND) for text in texts]
     if unclear := [k for k, names in enumerate(lists) if any(name.count(",") > 2 for name in names)]:
         raise InputError(

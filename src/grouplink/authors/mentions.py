@@ -94,7 +94,11 @@ def read_mentions(
     `roles` are those of the authorships, and `columns` any that the user named in the publications.
     """
     roles = roles or find_roles(authorships)
-    names = authorships[require_role(authorships, roles, "name")]
+    if "name" not in roles and {"first", "last"} <= roles.keys():
+        names = (authorships[roles["last"]] + ", " + authorships[roles["first"]]).rename("name")
+        roles, names.attrs = roles | {"authors": "name"}, authorships.attrs
+    else:
+        names = authorships[require_role(authorships, roles, "name")]
     ids = _publication_ids(authorships, roles)
     codes, texts = distinct_values(names, _NO_NAME)
     name, words = _names(codes, texts)
@@ -106,7 +110,7 @@ def read_mentions(
             Option("columns", {"authors": names.name}, flag="column"),
         )
     if len(nameless := np.flatnonzero(name.codes == MISSING)):
-        logger.warning("%s: no name, so each is a person of its own", where(names, nameless))
+        logger.warning("%s: no name, so each is a person of its own", _lines(names, nameless))
     details = _details(authorships, roles, "affiliation", "title", "venue")
     if publications is not None:
         details |= _look_up(publications, find_roles(publications, columns), ids)
@@ -118,9 +122,7 @@ def read_mentions(
     rows = np.lexsort(keys[::-1])
     first = _first_copies(keys[:, rows])
     if not first.all():
-        logger.warning(
-            "%s: a whole list of authors again, read as a copy", where(names, np.sort(rows[~first]))
-        )
+        logger.warning("%s: a whole list of authors again, read as a copy", _lines(names, rows[~first]))
     of_row = np.empty(len(rows), np.int32)
     of_row[rows] = np.cumsum(first) - 1
     rows = rows[first]
@@ -131,17 +133,25 @@ def read_mentions(
     if mentions.namesakes.any():
         logger.warning(
             "%s: a name twice on one publication is read as two people: remove the row if it is a repeat",
-            where(names, np.sort(rows[mentions.namesakes])),
+            _lines(names, rows[mentions.namesakes]),
         )
     return mentions
+
+
+def _lines(cells: pd.Series, rows: np.ndarray) -> str:
+    """Where some rows stand. The authors of one list share a line."""
+    return where(cells, rows[np.unique(cells.index[rows], return_index=True)[1]])
 
 
 def _names(codes: np.ndarray, texts: list[str]) -> tuple[Column, list[str]]:
     abbreviated = uses_initials(texts)
     written = [in_words(text, abbreviated) for text in texts]
-    words = {closed_up(name): name for name in sorted(sorted(set(written)), key=len)}
-    name = sorted_column(codes, [closed_up(name) for name in written])
-    return name, [words[value] for value in name.values]
+    closed = list(map(closed_up, written))
+    broken = sorted(
+        (len(name), name, short) for name, short in zip(written, closed, strict=True) if name != short
+    )
+    name, words = sorted_column(codes, closed), {short: name for _, name, short in broken}
+    return name, [words.get(value, value) for value in name.values]
 
 
 def _take(column: Column, rows: np.ndarray) -> Column:
@@ -167,7 +177,7 @@ def _check_orcids(mentions: Mentions, cells: pd.Series) -> None:
     ):
         if rows.any():
             raise InputError(
-                f"{where(cells[rows].sort_index(), range(rows.sum()))}: {fault} the same ORCID: "
+                f"{_lines(cells, np.flatnonzero(rows))}: {fault} the same ORCID: "
                 "correct it, or ignore the column with ",
                 Option("columns", {"orcid": ""}, flag="column"),
             )

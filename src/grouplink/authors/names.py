@@ -26,6 +26,8 @@ _SUFFIXES = {word: word for word in ("Jr", "Sr", "II", "III", "IV")} | {"2nd": "
 _DIGRAPHS = {"Yu", "Ya", "Zh", "Sh", "Ch", "Kh", "Th", "Ph"}  # one initial, as in Yu. A. Ivanov
 # Letters with a stroke, and ligatures: Unicode gives them no accent to remove.
 _PLAIN = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})
+_ORDINARY = re.compile(r"[A-Z][a-zß-öø-ÿ]+ (?:[A-Z]\. )?[A-Z][a-zß-öø-ÿ]+")
+_EDITOR = re.compile(r"\((?i:eds?|editor|hrsg|org)\.?\)")
 _WORDS = re.compile(r"[^\s.,\-‐]+")
 _WORD_BREAK = re.compile(r"(?<=[^\W\d]{2}) (?=\w\w\S* )")
 
@@ -47,8 +49,12 @@ def in_words(text: str, abbreviated: bool = False) -> str:
     >>> in_words("Cheng, Shi-Jun"), in_words("Wei MA"), in_words("Wei MA", abbreviated=True)
     ('shi jun cheng', 'wei ma', 'm a wei')
     """
+    if _ORDINARY.fullmatch(text) and not _TITLES.search(
+        text
+    ):  # Most are, and this is several times as quick.
+        return normalise(text).translate(_PLAIN)
     text = unicodedata.normalize("NFKC", html.unescape(text))
-    bare = _TITLES.sub(" ", text)
+    bare = _TITLES.sub(" ", _EDITOR.sub("", text))
     parts = _split_at_initials(bare, abbreviated).split(",")
     if len(parts) > 1:
         parts = _given_names_first([part.strip() for part in parts if any(map(str.isalnum, part))])
@@ -73,7 +79,7 @@ def is_ideographic(name: str) -> bool:
 
 def uses_initials(texts: Sequence[str]) -> bool:
     """Whether many names end in letters that can only be initials, as in Harlan KT or Quill O."""
-    ends = (_WORDS.findall(text)[-1:] for text in texts)
+    ends = (_WORDS.findall(text)[-1:] for text in texts if not text[-1:].islower())
     return sum(word.isupper() and _unspeakable(word) for end in ends for word in end) > len(texts) / 5
 
 

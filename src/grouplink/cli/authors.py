@@ -6,7 +6,7 @@ from typer import Argument, Option
 
 from grouplink.cli.options import column_roles
 
-_ROLES = "publication_id, name, authors, affiliation, orcid, title or venue"
+_ROLES = "publication_id, name, first, last, authors, affiliation, orcid, title or venue"
 
 
 def authors(
