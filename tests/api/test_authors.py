@@ -179,3 +179,20 @@ def test_given_names_and_surnames_may_have_a_column_each():
 
 def test_a_name_of_one_word_is_one_person():
     assert people(identify_authors(table("Plato", "Plato", "Aristotle")), "Plato") == [0, 0]
+
+
+def test_umlauts_may_be_written_out():
+    result = identify_authors(
+        table("Müller, Jörg;Ann Ross", "Mueller, Joerg;Ann Ross", "J. Mueller;Ann Ross")
+    )
+    assert set(result.cluster_id[::2]) == {"jorg muller #1"}
+
+
+def test_a_new_surname_under_an_orcid_does_not_split_off_the_old_full_name():
+    authorships = table("Brandt, U.;Ann Ross", "Brandt, Ute;Ann Ross", "Neu, Ute;Ann Ross")
+    assert identify_authors(authorships.assign(orcid=["1", "", "", "", "1", ""])).cluster_id.nunique() == 2
+
+
+def test_namesakes_that_nothing_tells_apart_are_a_coin_toss():
+    result = identify_authors(table(*["Wang W.;Wang W.;Ann Ross"] * 3))
+    assert result.confidence[result.name == "Wang W."].max() <= 0.5

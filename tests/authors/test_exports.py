@@ -125,3 +125,18 @@ def test_a_list_with_two_readings_is_refused():
 def test_chapters_that_share_a_doi_stay_two_publications():
     table = pd.DataFrame({"Authors": ["Quill O."] * 2, "Title": ["Rents", "Tolls"], "DOI": ["10.1/a"] * 2})
     assert identify_authors(table).publication_id.tolist() == ["1", "2"]
+
+
+def test_bibtex_may_join_strings_and_label_the_parts_of_a_name(tmp_path):
+    (tmp_path / "a.bib").write_text(
+        '@string{oq = "Quill, Owen"}\n'
+        '@book{a, author = oq # " and family=Berg, given=Jan, prefix=van der", title = {C# and F# rents}}'
+    )
+    result = identify_authors(read_bibliography(tmp_path / "a.bib"))
+    assert result.name.tolist() == ["Quill, Owen", "van der Berg, Jan"]
+    assert result.title[0] == "C# and F# rents"
+
+
+def test_an_orcid_finds_its_author_beside_one_with_the_same_initial():
+    table = pd.DataFrame({"AF": ["Wang, Wei; Wang, Wen"], "OI": [f"Wang, Wen/{ORCID}"]})
+    assert identify_authors(table).orcid.tolist() == ["", ORCID]

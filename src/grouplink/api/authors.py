@@ -29,7 +29,7 @@ def identify_authors(
 
     >>> papers = pd.DataFrame({"authors": ["Quill O.; Harlan K.T.", "Kim Harlan; Owen Quill", "Quill, Owen"]})
     >>> identify_authors(papers).cluster_id.tolist()
-    ['owen quill #1', 'k t harlan #1', 'k t harlan #1', 'owen quill #1', 'owen quill #1']
+    ['owen quill #1', 'kim harlan #1', 'kim harlan #1', 'owen quill #1', 'owen quill #1']
     """
     table, details = as_text(authorships), None if publications is None else as_text(publications)
     own, theirs = _divided(columns or {}, table, details)

@@ -96,8 +96,9 @@ def _harmless(links: Links, bound: np.ndarray, names: int) -> tuple[np.ndarray, 
 
     nested = matrix(links.short[links.nested], links.long[links.nested])
     linked = matrix(links.short, links.long)
-    unlinked = matrix(*bound) - matrix(*bound).multiply(linked + linked.T)
-    unlike = unlinked + matrix(links.short[links.kind > INITIAL], links.long[links.kind > INITIAL])
-    unlike.eliminate_zeros()
-    shorter = nested + eye_array(names)
-    return (shorter @ unlike @ shorter.T).nonzero()
+    shorter, near = nested + eye_array(names), linked + linked.T + eye_array(names)
+    unlike = matrix(links.short[links.kind > INITIAL], links.long[links.kind > INITIAL])
+    # Likewise if an ORCID shows that U. Brandt became Ute Neu, then Ute Brandt is no conflict with her.
+    renamed = matrix(*bound) - matrix(*bound).multiply(near)
+    renamed.eliminate_zeros()
+    return (shorter @ unlike @ shorter.T + near @ renamed @ near).nonzero()

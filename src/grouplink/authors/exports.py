@@ -59,8 +59,8 @@ def _bibtex_entries(text: str, path: Path) -> Entries:
     from bibtexparser.model import Entry, ParsingFailedBlock
     from pylatexenc.latex2text import LatexNodes2Text
 
-    for library in ("bibtexparser", "pylatexenc"):  # We report their faults ourselves.
-        logging.getLogger(library).setLevel(logging.CRITICAL)
+    for logger in ("bibtexparser", "pylatexenc"):  # We report their faults ourselves.
+        logging.getLogger(logger).setLevel(logging.CRITICAL)
     converter = LatexNodes2Text()
 
     @cache
@@ -71,20 +71,28 @@ def _bibtex_entries(text: str, path: Path) -> Entries:
         return " ".join(re.sub("[{}]", "", value).replace("~", " ").split())
 
     entries, lines = [], []
-    for block in bibtexparser.parse_string(text).blocks:
+    library = bibtexparser.parse_string(text)
+    strings = {string.key.lower(): string.value for string in library.strings}
+    for block in library.blocks:
         line = (block.start_line or 0) + 1
-        # A repeated key or field does no harm here, but the library leaves such an entry's values enclosed.
-        if repeats := isinstance(block, ParsingFailedBlock):
+        # A repeated key or field does no harm here.
+        if as_typed := isinstance(block, ParsingFailedBlock):
             if block.ignore_error_block is None:
                 raise InputError(
                     f"{path}, line {line}: this entry cannot be read: check its braces and commas"
                 )
             block = block.ignore_error_block
         if isinstance(block, Entry):
-            fields = {field.key.lower(): str(field.value) for field in block.fields}
-            if repeats:
-                fields = {key: re.sub(r'(?s)^[{"](.*)[}"]$', r"\1", value) for key, value in fields.items()}
-            names = [plain(name) for name in split_multiple_persons_names(fields.get("author", ""))]
+            fields = {
+                field.key.lower(): _expanded(str(field.value), strings)
+                if as_typed or field.enclosing == "no-enclosing"
+                else field.value
+                for field in block.fields
+            }
+            names = [
+                _without_labels(plain(name))
+                for name in split_multiple_persons_names(fields.get("author", ""))
+            ]
             entry = {
                 "title": _first(fields, "title"),
                 "venue": _first(fields, "journal", "journaltitle", "booktitle"),
@@ -96,6 +104,23 @@ def _bibtex_entries(text: str, path: Path) -> Entries:
             )
             lines.append(line)
     return entries, lines
+
+
+def _expanded(value: str, strings: dict[str, str]) -> str:
+    """The library leaves a value as it was typed if it is joined with #, or is in a repeated entry."""
+    parts = (part.strip() for part in re.split(r'(?<=[}"\w])\s*#\s*(?=[{"\w])', value))
+    return "".join(
+        part[1:-1] if part.startswith(("{", '"')) else strings.get(part.lower(), part) for part in parts
+    )
+
+
+def _without_labels(name: str) -> str:
+    """BibLaTeX can write `family=Berg, given=Jan, prefix=van der`."""
+    parts = {key: value.strip() for key, value in re.findall(r"(\w+) ?=([^,]*)", name)}
+    if "family" not in parts:
+        return name
+    surname = f"{parts.get('prefix', '')} {parts['family']}".strip()
+    return ", ".join(filter(None, [surname, parts.get("given"), parts.get("suffix")]))
 
 
 def _tagged_entries(text: str, path: Path, start: str, **options: Any) -> tuple[list[dict], list[int]]:

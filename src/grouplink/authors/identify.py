@@ -28,4 +28,10 @@ def identify(mentions: Mentions) -> People:
     priors = learn_priors(blocks, evidence)
     labels, confidence = merge_mentions(blocks.starts, blocks.mentions.name.codes, priors, evidence)
     place = in_order_of(blocks.source)
-    return People(smallest_member(labels[place]), confidence[place])
+    labels, confidence = smallest_member(labels[place]), confidence[place]
+    # Nothing shows which of two namesakes on one publication is which, unless their details differ.
+    twin = mentions.namesakes
+    for column in mentions.details.values():
+        twin &= np.diff(column.codes, prepend=-1) == 0
+    twin[:-1] |= twin[1:].copy()
+    return People(labels, np.where(twin & (np.bincount(labels)[labels] > 1), confidence / 2, confidence))

@@ -77,7 +77,7 @@ def a_row_for_each_author(table: pd.DataFrame, roles: Roles, header: str) -> tup
         )
         spent.add(source)
     if source := find_column(table, _IDS, "person_id"):
-        truth = _in_order(table[source], names)
+        truth = _in_order(table[source].mask(table[source].str.startswith("[No "), ""), names)
     elif source := find_column(table, *_RESEARCHER_IDS):
         truth = list(map(_by_name, table[source], names))
     spent.add(source)
@@ -124,7 +124,11 @@ def _split(cells: pd.Series, a_row_each: bool) -> Lists:
         ]
     if a_row_each and sum(" " in piece or piece[:1] > "\u2e80" for piece in pieces) >= 0.9 * len(pieces):
         return list(map(_at_commas, texts))
-    lists = [_parts(text, _AND) for text in texts]
+    # A cell in which every name ends in initials is clear by itself: Harlan, K. T., Quill, O.
+    lists = [
+        names if all(name.endswith(".") and " " in name for name in names) else _parts(text, _AND)
+        for text, names in zip(texts, map(_at_commas, texts), strict=True)
+    ]
     if unclear := [k for k, names in enumerate(lists) if any(name.count(",") > 2 for name in names)]:
         raise InputError(
             f"{where(cells, unclear)}: commas stand both within names and between them: "
@@ -191,13 +195,14 @@ def _by_name(cell: str, names: list[str]) -> list[str]:
     if not cell:
         return [""] * len(names)
 
-    def key(name: str) -> tuple[str, str]:
-        words = in_words(name)
-        return words[:1], words.rpartition(" ")[2]
-
-    items = dict.fromkeys(
-        (key(name), value) for name, _, value in (item.rpartition("/") for item in _parts(cell, ";"))
-    )
-    keys, values = list(map(key, names)), dict(items.keys())
-    authors, holders = Counter(keys), Counter(holder for holder, _ in items)
-    return [values[own] if authors[own] == holders[own] == 1 else "" for own in keys]
+    parts = [item.rpartition("/") for item in _parts(cell, ";")]
+    items = {(in_words(name), value) for name, _, value in parts}
+    authors, found = list(map(in_words, names)), [""] * len(names)
+    # By the whole name where that is enough, and then by initial and surname.
+    for key in (str, lambda name: name[:1] + " " + name.rpartition(" ")[2]):
+        values = {key(name): value for name, value in items}
+        bearers, holders = Counter(map(key, authors)), Counter(key(name) for name, _ in items)
+        for k, name in enumerate(map(key, authors)):
+            if not found[k] and bearers[name] == holders[name] == 1:
+                found[k] = values[name]
+    return found

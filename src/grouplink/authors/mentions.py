@@ -10,7 +10,7 @@ import pandas as pd
 
 from grouplink.authors.columns import Roles, find_roles, require_role
 from grouplink.authors.lists import several_names
-from grouplink.authors.names import closed_up, in_words, uses_initials
+from grouplink.authors.names import closed_up, in_words, uses_initials, with_umlauts_alike
 from grouplink.errors import InputError, Option
 from grouplink.files.text import find_column, source_of, where
 from grouplink.partitions import distinct, pack, unpack
@@ -67,15 +67,16 @@ class Mentions:
             )
 
     def cluster_ids(self, labels: np.ndarray, names: list[str]) -> pd.api.extensions.ExtensionArray:
-        """By mention, its cluster's commonest name, as `names` spells it, and its number under that name."""
+        """By mention, its cluster's commonest full name, as `names` spells it, and a number."""
         keys, counts = np.unique(pack(labels, self.name.codes + 1), return_counts=True)
         cluster, name = unpack(keys)
-        lengths = np.array([0, *map(len, names)])
-        best = np.lexsort((-lengths[name], -counts, cluster))
+        spelling, texts = pd.factorize(pd.array(["no name", *names], "string[pyarrow]"))
+        name, lengths = spelling[name], pd.Series(texts).str.len().to_numpy(np.int64)
+        shortened = pd.Series(texts).str.match(r"\S ").to_numpy(bool)
+        best = np.lexsort((-lengths[name], -counts, shortened[name], cluster))
         best = best[np.diff(cluster[best], prepend=-1) > 0]
         number = pd.Series(best).groupby(name[best]).cumcount().to_numpy() + 1
-        ids = pd.array(["no name", *names], "string[pyarrow]")[name[best]] + " #"
-        ids += pd.array(number, "int64[pyarrow]").astype("string[pyarrow]")
+        ids = texts[name[best]] + " #" + pd.array(number, "int64[pyarrow]").astype("string[pyarrow]")
         return ids[np.searchsorted(cluster[best], labels)]
 
     def naive(self) -> np.ndarray:
@@ -132,7 +133,7 @@ def read_mentions(
         _check_orcids(mentions, authorships[roles["orcid"]].iloc[rows])
     if mentions.namesakes.any():
         logger.warning(
-            "%s: a name twice on one publication is read as two people: remove the row if it is a repeat",
+            "%s: a name twice on one publication is read as two people: remove one if it is a repeat",
             _lines(names, rows[mentions.namesakes]),
         )
     return mentions
@@ -151,7 +152,7 @@ def _names(codes: np.ndarray, texts: list[str]) -> tuple[Column, list[str]]:
         (len(name), name, short) for name, short in zip(written, closed, strict=True) if name != short
     )
     name, words = sorted_column(codes, closed), {short: name for _, name, short in broken}
-    return name, [words.get(value, value) for value in name.values]
+    return name, with_umlauts_alike([words.get(value, value) for value in name.values], texts)
 
 
 def _take(column: Column, rows: np.ndarray) -> Column:

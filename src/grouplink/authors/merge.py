@@ -119,7 +119,7 @@ def _merge_blocks(blocks: np.ndarray, model: tuple, clusters: _Clusters, scratch
                 _find_partner(a, begin, begin, end, model, clusters, scratch)
                 against = 0.0
                 for other in range(begin, end):
-                    if sizes[other] >= sizes[a]:
+                    if sizes[other] >= sizes[a] and scratch.scores[other] > -np.inf:
                         against += np.exp(model[3].temper * scratch.scores[other])
                 _add_doubt(a, sizes[a], against, clusters)
 
@@ -137,7 +137,9 @@ def _merge(
     starts = model[0].starts
     fits_a, fits_b = starts[name[a] + 1] - starts[name[a]], starts[name[b] + 1] - starts[name[b]]
     vague = a if (fits_a, -sizes[a]) > (fits_b, -sizes[b]) else b
-    members, has_choice = sizes[vague], max(fits_a, fits_b) > 2
+    members, has_choice, member = sizes[vague], False, a + b - vague
+    for _ in range(sizes[member] * (max(fits_a, fits_b) > 2)):
+        has_choice, member = has_choice or name[member] != name[vague], following[member]
     if has_choice:
         _find_partner(vague, begin, begin, end, model, clusters, scratch)
         for other in range(begin, end):
@@ -158,7 +160,7 @@ def _merge(
     if has_choice:
         lost = 0.0
         for other in range(begin, end):
-            if sizes[other] and other != a and scores[other] == -np.inf:
+            if sizes[other] and other != a and scores[other] == -np.inf < earlier[other]:
                 lost += np.exp(constants.temper * min(earlier[other] - odds, 0))
         _add_doubt(first, members, lost, clusters)
 
@@ -179,10 +181,10 @@ def _find_partner(
     sizes, share, bulk, odds = clusters.sizes, clusters.share, clusters.bulk, clusters.odds
     overlap, scores = scratch.overlap, scratch.scores
     _score_names(own, first, begin, end, priors, clusters, scratch)
-    _sum_overlaps(own, first, begin, clues, held, clusters, scratch)
     odds[own] = scores[own] = -np.inf
+    _sum_overlaps(own, first, begin, clues, held, clusters, scratch)
     for other in range(first, end):
-        if not sizes[other]:
+        if scores[other] == -np.inf:
             continue
         score = scores[other] + bulk[own] + bulk[other]
         for field in range(len(constants.weight)):
@@ -217,7 +219,7 @@ def _score_names(
         member = clusters.following[member]
     for other in range(first, end):  # A cluster's label is its first member.
         prior = best[name[other]] if fits[name[other]] == names else -np.inf
-        label = labels[other]
+        scores[other], label = -np.inf, labels[other]
         if label == other or prior == -np.inf or -np.inf < scores[label] < prior:
             scores[label] = prior
 
@@ -226,7 +228,7 @@ def _score_names(
 def _sum_overlaps(
     own: int, first: int, begin: int, clues: Clues, held: tuple, clusters: _Clusters, scratch: _Scratch
 ) -> None:
-    """What `own` shares with each cluster from `first` on, by field."""
+    """What `own` shares, by field, with each cluster from `first` on that it could join."""
     starts, held_clues, held_weights = held
     totals, listed, overlap = scratch.totals, scratch.listed, scratch.overlap
     found, member = starts[begin], own
@@ -243,4 +245,6 @@ def _sum_overlaps(
         for k in range(clues.starts[clue + 1] - 1, clues.starts[clue] - 1, -1):
             if clues.holders[k] < first:
                 break
-            overlap[clusters.labels[clues.holders[k]], field] += total * clues.weights[k]
+            other = clusters.labels[clues.holders[k]]
+            if scratch.scores[other] > -np.inf:
+                overlap[other, field] += total * clues.weights[k]

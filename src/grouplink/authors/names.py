@@ -26,6 +26,7 @@ _SUFFIXES = {word: word for word in ("Jr", "Sr", "II", "III", "IV")} | {"2nd": "
 _DIGRAPHS = {"Yu", "Ya", "Zh", "Sh", "Ch", "Kh", "Th", "Ph"}  # one initial, as in Yu. A. Ivanov
 # Letters with a stroke, and ligatures: Unicode gives them no accent to remove.
 _PLAIN = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})
+_SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ø": "oe", "å": "aa"})
 _ORDINARY = re.compile(r"[A-Z][a-zß-öø-ÿ]+ (?:[A-Z]\. )?[A-Z][a-zß-öø-ÿ]+")
 _EDITOR = re.compile(r"\((?i:eds?|editor|hrsg|org)\.?\)")
 _WORDS = re.compile(r"[^\s.,\-‐]+")
@@ -71,6 +72,18 @@ def closed_up(name: str) -> str:
         return name
     rest, _, last = name.rpartition(" ")
     return f"{_WORD_BREAK.sub('', rest)} {last}" if last in GENERATIONS else _WORD_BREAK.sub("", name)
+
+
+def with_umlauts_alike(names: list[str], texts: Sequence[str]) -> list[str]:
+    """Where a file has Müller, its Mueller is the same word.
+
+    >>> with_umlauts_alike(["joerg mueller", "michael xue"], ["Müller, Jörg"])
+    ['jorg muller', 'michael xue']
+    """
+    accented = unicodedata.normalize("NFC", " ".join(text for text in texts if not text.isascii())).lower()
+    words = {word for word in set(re.findall(r"\w{4,}", accented)) if word.translate(_SPELT_OUT) != word}
+    plain = {normalise(word.translate(_SPELT_OUT)): normalise(word).translate(_PLAIN) for word in words}
+    return [" ".join(plain.get(word, word) for word in name.split()) for name in names] if plain else names
 
 
 def is_ideographic(name: str) -> bool:

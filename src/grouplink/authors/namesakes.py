@@ -67,8 +67,8 @@ def name_chances(spellings: Sequence[Spelling], counted: np.ndarray) -> Chances:
     )
     whole = np.array([name.first != initial(name.first) for name in spellings])
     eastern = np.array([name.last in EASTERN_SURNAMES or is_ideographic(name.last) for name in spellings])
-    letters = np.bincount(letter, counted) + _UNSEEN / 20
-    letters /= counted.sum() + _UNSEEN
+    letters = np.bincount(letter, counted, _UNSEEN) + 1
+    letters = letters / letters.sum()
 
     # In a file of initials, a hundred people of one surname leave only some twenty names.
     keys, key = np.unique(pack(last, letter), return_inverse=True)

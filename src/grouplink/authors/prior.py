@@ -8,7 +8,7 @@ import numpy as np
 from grouplink.authors.blocks import Blocks
 from grouplink.authors.evidence import Evidence, circles
 from grouplink.authors.merge import Priors, merge_mentions
-from grouplink.authors.searches import Search, Signs, find_search, odds_of_shared
+from grouplink.authors.searches import Search, Signs, commonness, find_search, odds_of_shared
 from grouplink.authors.spellings import INITIAL, KINDS, initial
 from grouplink.blocking.candidates import starts_of
 from grouplink.partitions import distinct, pack, unpack
@@ -26,6 +26,8 @@ class Beliefs(NamedTuple):
     one_name: float = 1.6  # for a name with one expected namesake
     slope: float = 1.6  # on the log of the namesakes
     lowest: float = -4.5
+    fewest: tuple[float, ...] = (0.0, 0.2, 0.8)  # namesakes, by the surname's commonness in the world
+    initials: float = 2.0  # times as many
     scattered: float = 10.0  # the number of circles of co-authors that counts as one more namesake
     # By kind of spelling: its usual rate, how many cases that belief is worth, and a correction.
     usual: tuple[float, ...] = (0.08, 0.4, 0.02, 0.01, 0.01)
@@ -56,6 +58,10 @@ def learn_priors(blocks: Blocks, evidence: Evidence, beliefs: Beliefs = BELIEFS)
     shortening = min(4 * rates[INITIAL], 1)
     written_so = np.where(abbreviated, max(abbreviated.mean(), shortening), 1)
     namesakes = blocks.chances.namesakes(names, names) * written_so + blocks.forms.rivals * shortening
+    # A small file cannot show that Wei Wang is a common name.
+    fame = np.array([commonness(spelling.last) for spelling in blocks.spellings])
+    fewest = np.array(beliefs.fewest)[fame] * np.where(abbreviated, beliefs.initials, 1)
+    namesakes = np.maximum(namesakes, fewest * np.exp(blocks.chances.middle / 2))
     if search := find_search(blocks):
         return _for_a_search(blocks, evidence, search, _odds_of_names(namesakes, beliefs), linked, beliefs)
     namesakes += (_scatter(name, circle, namesakes < _RARE) / beliefs.scattered) ** 3
@@ -91,7 +97,9 @@ def _for_a_search(
         )
         base, slope = beliefs.searched
         return _table(blocks, np.minimum(own, base + slope * blocks.share), linked)
-    logger.info("This looks like the publications of particular people, such as %r", example)
+    logger.info(
+        "This looks like some people's own papers, such as those of %r, who is not split lightly", example
+    )
     if search.sole:  # One person's own list: a spelling that could be theirs is.
         theirs, sure = blocks.of_name == np.diff(starts).argmax(), beliefs.owner - shared
         own = np.where(theirs, np.maximum(own, sure * (1 - 2 * blocks.forms.rivals)), own)

@@ -76,7 +76,7 @@ def odds_of_shared(blocks: Blocks, search: Search, labels: np.ndarray, signs: Si
     scatter *= weight / (np.bincount(block) + 2)
     by_surname = np.add(signs.surname, np.multiply(signs.sole, search.sole))
     odds = (
-        by_surname[[_commonness(blocks.spellings[name].last) for name in names]]
+        by_surname[[commonness(blocks.spellings[name].last) for name in names]]
         + signs.scatter * scatter[blocks.of_name[names]]
     )
     # Colleagues write together, and strangers with common names do not.
@@ -84,5 +84,5 @@ def odds_of_shared(blocks: Blocks, search: Search, labels: np.ndarray, signs: Si
     return np.average(odds, weights=np.log1p(mentions.sizes[names])) + together
 
 
-def _commonness(surname: str) -> int:
+def commonness(surname: str) -> int:
     return 2 if surname in EASTERN_SURNAMES or is_ideographic(surname) else int(surname in COMMON_SURNAMES)
