@@ -55,7 +55,7 @@ class Entities:
     def find(self, with_repeats: bool) -> tuple[np.ndarray, Doubts]:
         for source in range(1, self.count):
             self._match(source, self.home < source)
-        merging = with_repeats and self.fit.repeats.any()
+        merging = with_repeats and self.fit.repeats.counts.any()
         if merging:
             self._merge_repeats()
         turns = [*range(self.count)] if self.count > 2 else [1]  # One turn settles both of two files.
@@ -141,13 +141,13 @@ class Entities:
         fit, labels = self.fit, self.labels
         left, right = np.append(self.left, fit.inside.left), np.append(self.right, fit.inside.right)
         likeness = np.append(self.likeness, odds_of(fit.weight_inside))
-        share = np.append(np.ones(len(self.left)), fit.share)
-        kept = (labels[left] != labels[right]) & (likeness * fit.repeat_odds.max() > _COULD_FIT)
+        share = np.append(np.ones(len(self.left)), fit.repeats.share)
+        kept = (labels[left] != labels[right]) & (likeness * fit.repeats.odds.max() > _COULD_FIT)
         left, right, likeness, share = left[kept], right[kept], likeness[kept], share[kept]
         sets, sizes = self._sets(labels), np.bincount(labels, minlength=len(labels))
         kinds, kind = np.unique(sets[labels[left]] & sets[labels[right]], return_inverse=True)
         repeated = (kinds[:, None] >> np.arange(self.count) & 1).astype(bool)
-        prior = np.where(repeated, fit.repeat_odds, 1).min(1) * (kinds > 0)
+        prior = np.where(repeated, fit.repeats.odds, 1).min(1) * (kinds > 0)
         chance = (
             chance_of(prior[kind] * likeness) * share * self._allowed(labels, labels[left], labels[right])
         )

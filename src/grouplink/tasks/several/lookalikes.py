@@ -32,6 +32,10 @@ class Discounts(NamedTuple):
     shift: np.ndarray
     slope: np.ndarray
 
+    @classmethod
+    def none(cls, shapes: int) -> "Discounts":
+        return cls(np.zeros(shapes), np.ones(shapes))
+
     def of(self, shape: np.ndarray, log_odds: np.ndarray) -> np.ndarray:
         return self.shift[shape] + (self.slope[shape] - 1) * np.maximum(log_odds, 0)
 
@@ -43,7 +47,7 @@ def fit_discounts(
     ratio: float,
 ) -> Discounts:
     """From the shape and log odds of each pair across the files, and those inside with their weights too."""
-    discounts = Discounts(np.zeros(shapes), np.ones(shapes))
+    discounts = Discounts.none(shapes)
     # Only a pair that would have been believed can show that the odds are too high.
     telling = np.bincount(inside[0], inside[2] * (inside[1] > -4), shapes)
     chosen = np.argsort(-telling, kind="stable")[: min(np.count_nonzero(telling > 0.5), _MOST_SHAPES)]

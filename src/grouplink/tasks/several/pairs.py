@@ -1,6 +1,5 @@
 """The pairs of records that are worth weighing, across the files and inside each, and how they compare."""
 
-from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -12,9 +11,10 @@ from grouplink.model.batch import Batch, Register
 from grouplink.model.blocks import Blocks, blocks_of, stems
 from grouplink.model.levels import ALIKE, CLOSE, LEVELS, OTHER, SIMILAR, SLIP, compare
 from grouplink.model.saved import Model
-from grouplink.model.score import counted_once, evidence
+from grouplink.model.score import counted_once
 from grouplink.model.vocabulary import EXACT, TEXT, YEAR, Vocabulary
 from grouplink.partitions import in_order_of
+from grouplink.tasks.several.words import Words, by_words, word_blocks
 
 BLANK = len(LEVELS)  # the level at which either value is missing
 _COMPARISONS = 1_500_000  # for each key, which sets the size of the largest block
@@ -24,6 +24,7 @@ _MOST_KEYS, _MOST_LOOSE_KEYS, _YEARS_IN_KEY = 10, 6, 4
 _UNEQUAL = 0.7  # a generous ratio for values that differ, and may be near
 _WINDOW_FROM = 4  # keys. Records come in no telling order, so neighbours in a wider block are strangers.
 _CHUNK = 4096
+Extras = tuple[np.ndarray, Words]  # the attribute that each is swapped with, or -1; and the texts' words
 
 
 class Pairs(NamedTuple):
@@ -44,6 +45,7 @@ class Comparer(NamedTuple):
     batch: Batch
     ratio: np.ndarray  # m / u by [attribute, level]
     model: Model
+    words: Words
 
     def candidates(self, least: float, thorough: bool) -> tuple[np.ndarray, np.ndarray]:
         """The pairs in a block whose likelihood ratio is above `least`."""
@@ -55,11 +57,15 @@ class Comparer(NamedTuple):
             and TEXT in batch.register.kinds
             and (size < _MANY_RECORDS or len(ratio) <= _FEW_ATTRIBUTES)
         ):
-            keys += [_loose_keys(batch, _beginnings, 0), _loose_keys(batch, _cores, _YEARS_IN_KEY // 2)]
-        blocks = _together(
-            in_threads(lambda own: blocks_of(own, batch.part, largest, min(len(own), _WINDOW_FROM)), keys),
-            size,
+            keys += [_loose_keys(batch, _beginnings, 0), _loose_keys(batch, _ends, _YEARS_IN_KEY // 2)]
+        passes = in_threads(
+            lambda own: blocks_of(own, batch.part, largest, min(len(own), _WINDOW_FROM)), keys
         )
+        blocks = passes[0]
+        if len(passes) > 1:
+            blocks = _together(
+                [*(own[:2] for own in passes), word_blocks(self.words, batch, largest // 4)], size
+            )
 
         # Where near values are few, or pairs are very many, equal values alone show which deserve a look.
         is_brisk = len(ratio) > _FEW_ATTRIBUTES and (len(keys) == 1)
@@ -78,7 +84,7 @@ class Comparer(NamedTuple):
             count = _search(
                 batch.register,
                 batch.words,
-                self._swapped(),
+                self._extras(),
                 ratio,
                 unequal,
                 least,
@@ -92,12 +98,12 @@ class Comparer(NamedTuple):
         left, right = np.concatenate(in_threads(search, range(0, size, step))).T
         return left, right
 
-    def _swapped(self) -> np.ndarray:
+    def _extras(self) -> tuple[np.ndarray, Words]:
         names, swapped = [*self.batch.spans], np.full(len(self.ratio), -1)
         for pair in self.model.swaps:
             places = [names.index(name) for name in pair]
             swapped[places] = places[::-1]
-        return swapped
+        return swapped, self.words
 
     def by_attribute(self, left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """By [pair, attribute], the level and the factor for rarity; and a number for each pair's levels."""
@@ -107,7 +113,7 @@ class Comparer(NamedTuple):
             parents[names.index(child)] |= 1 << names.index(parent)
         found = np.empty(shape, np.uint8), np.empty(shape, np.float32), np.empty(len(left), np.int64)
         _compare(
-            self.batch.register, self.batch.words, self._swapped(), self.ratio, parents, left, right, *found
+            self.batch.register, self.batch.words, self._extras(), self.ratio, parents, left, right, *found
         )
         return found
 
@@ -128,11 +134,8 @@ class Comparer(NamedTuple):
         return Pairs(left, right, pattern.astype(np.int32), lift), levels[example]
 
 
-def _together(passes: list[Blocks], size: int) -> Blocks:
-    if len(passes) == 1:
-        return passes[0]
-    members = np.concatenate([blocks.members for blocks in passes])
-    reach = np.concatenate([blocks.reach for blocks in passes])
+def _together(passes: list[tuple[np.ndarray, np.ndarray]], size: int) -> Blocks:
+    members, reach = map(np.concatenate, zip(*passes, strict=True))
     starts = np.append(0, np.cumsum(np.bincount(members, minlength=size)))
     return Blocks(members, reach, starts, in_order_of(members).astype(np.int32))
 
@@ -171,23 +174,17 @@ def _beginnings(values: list[str]) -> list[str]:
     return [value[: 4 if value[0].isdigit() or " " in value else 2] for value in values]
 
 
-def _cores(values: list[str]) -> list[str]:
-    """A word's first and last letters; of several words, the rarest that another value has too."""
-    uses = Counter(word for value in values for word in set(value.split()))
-    return [
-        min(value.split(), key=lambda word: (uses[word] < 2, uses[word], word))
-        if " " in value
-        else value[0] + value[-4 if value.isdigit() else -1 :]
-        for value in values
-    ]
+def _ends(values: list[str]) -> list[str]:
+    return [value[0] + value[-4 if value.isdigit() or " " in value else -1 :] for value in values]
 
 
 @inline_kernel
 def _evidence(
-    register: Register, words: Vocabulary, swapped: np.ndarray, attribute: int, i: int, j: int
+    register: Register, words: Vocabulary, extras: Extras, attribute: int, i: int, j: int
 ) -> tuple[int, float]:
-    """`evidence`, but a value may also be met in the column that its own is sometimes swapped with."""
-    level, rarity = evidence(register, words, attribute, i, j)
+    """A value may also be met in the column that its own is sometimes swapped with."""
+    swapped, texts = extras
+    level, rarity = by_words(register, words, texts, attribute, i, j)
     other = swapped[attribute]
     if level >= ALIKE and other >= 0:
         x, y = register.codes[i, attribute], register.codes[j, other]
@@ -209,7 +206,7 @@ def _at_a_glance(register: Register, unequal: np.ndarray, i: int, j: int) -> flo
 def _search(
     register: Register,
     words: Vocabulary,
-    swapped: np.ndarray,
+    extras: Extras,
     ratio: np.ndarray,
     unequal: np.ndarray,
     least: float,
@@ -229,7 +226,7 @@ def _search(
                 if len(unequal) and _at_a_glance(register, unequal, i, j) < least:
                     continue
                 for attribute in range(len(ratio)):
-                    level, rarity = _evidence(register, words, swapped, attribute, i, j)
+                    level, rarity = _evidence(register, words, extras, attribute, i, j)
                     if rarity:
                         likeness *= rarity * ratio[attribute, level]
                         nearest = min(nearest, level)
@@ -242,7 +239,7 @@ def _search(
 def _compare(
     register: Register,
     words: Vocabulary,
-    swapped: np.ndarray,
+    extras: Extras,
     ratio: np.ndarray,
     parents: np.ndarray,
     left: np.ndarray,
@@ -255,7 +252,7 @@ def _compare(
         later, earlier = max(left[pair], right[pair]), min(left[pair], right[pair])
         hashed, agreeing = 0, 0
         for attribute in range(len(ratio)):
-            level, rarity = _evidence(register, words, swapped, attribute, later, earlier)
+            level, rarity = _evidence(register, words, extras, attribute, later, earlier)
             levels[pair, attribute], lifts[pair, attribute] = (level, rarity) if rarity else (BLANK, 1.0)
             agreeing |= (levels[pair, attribute] <= CLOSE) << attribute
             hashed = hashed * (BLANK + 1) + levels[pair, attribute]

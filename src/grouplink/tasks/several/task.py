@@ -28,6 +28,7 @@ from grouplink.tasks.several.pairs import Comparer
 from grouplink.tasks.several.shortlist import Shortlist
 from grouplink.tasks.several.terms import PairScorer
 from grouplink.tasks.several.weights import ratio_of
+from grouplink.tasks.several.words import with_words
 
 _YEAR = re.compile(r"1[5-9]\d\d|20[0-3]\d")
 _SAMPLE = 40_000
@@ -76,18 +77,18 @@ def learn_model(records: Records, task: SeveralFiles, comparators: Comparators) 
     )
     if not files.sizes.all():
         return model
-    m = model.parameters.m[:-1, SECOND]
-    ends = Comparer(batch, ratio_of(m, batch.u), model).candidates(
+    m, (batch, words) = model.parameters.m[:-1, SECOND], with_words(batch)
+    ends = Comparer(batch, ratio_of(m, batch.u), model, words).candidates(
         _LEAST_ODDS_IN_HASTE * files.sizes.max(), thorough=False
     )
     for rounds in _LEARNING_ROUNDS:
-        fit = Fit(batch, files, ends, task, model)
+        fit = Fit(batch, files, ends, task, model, words)
         fit.m = m
         fit.improve(rounds)
         likely = fit.across.take(fit.chances > 0.5)
         variants = find_variants(batch, connected(len(chosen), likely.left, likely.right).astype(np.int64))
         variants = {name: rows for name, rows in variants.items() if model.kinds[name] != "year"}
-        batch, m = with_variants(batch, variants), fit.m
+        batch, m = with_words(with_variants(batch, variants))[0], fit.m
     learnt = model.parameters.m.copy()
     learnt[:-1] = m[:, None]
     model = replace(model, variants=variants, parameters=model.parameters._replace(m=learnt))
@@ -110,6 +111,7 @@ def find_matching(
     size, tied = len(records), connected(len(records), *same.T)
     chosen = np.union1d(_searched(records, task), same) if len(same) else _searched(records, task)
     batch = make_batch(records, chosen, parts_of(records, task.within), task, model)
+    batch, words = with_words(batch)
     if task.shortlist:
         batch = task.shortlist.with_true_rarity(batch, records.rows[batch.records])
     files, attributes = Files(task.source[batch.records], np.bincount(task.source)), [*model.kinds][:-1]
@@ -119,8 +121,8 @@ def find_matching(
     least = files.sizes.max() * next(
         (odds for most, odds in _LEAST_ODDS.items() if len(chosen) <= most), _LEAST_ODDS_IN_HASTE
     )
-    ends = Comparer(batch, ratio_of((m + usual) / 2, batch.u), model).candidates(least, thorough=True)
-    fit = Fit(batch, files, ends, task, model)
+    ends = Comparer(batch, ratio_of((m + usual) / 2, batch.u), model, words).candidates(least, thorough=True)
+    fit = Fit(batch, files, ends, task, model, words)
     fit.improve(_MATCHING_ROUNDS)
 
     decided = Constraints(tied, different, None).of(batch.records)

@@ -72,7 +72,7 @@ class PairScorer(NamedTuple):
         if first != second:
             terms["overlap"] = fit.link_prior[first, second] + nearby
         else:
-            terms["repeats"] = np.log(max(fit.repeat_odds[first], fit.files.sizes[first] ** -2.0)) + nearby
+            terms["repeats"] = np.log(max(fit.repeats.odds[first], fit.files.sizes[first] ** -2.0)) + nearby
         terms["rivals"] = min(self._most_odds(a, b) - sum(terms.values()), 0)
         return {name: float(weight) for name, weight in terms.items()}
 
