@@ -112,6 +112,21 @@ def test_repeats_are_learnt_for_each_file_unless_they_are_forbidden():
     assert not link(tables, one_per_file=True).duplicated(["source", "cluster_id"]).any()
 
 
+def test_firms_are_linked_by_their_rare_words():
+    own, towns = EVERYONE["surname"].drop_duplicates()[:300], EVERYONE["town"]
+    trades = np.random.default_rng(0).choice(
+        ["bakery", "and sons ltd", "motor works", "trading company"], (2, 300)
+    )
+    firms = pd.DataFrame({"firm": own + " " + trades[0], "town": towns, "person_id": own}).dropna()
+    renamed = firms.assign(firm="the " + pd.Series(trades[1], own.index) + " of " + own)
+    assert f1(files(firms[:200], renamed[100:])) > 0.97
+
+
+def test_files_of_large_clusters_are_not_taken_for_lookalikes():
+    many = copied(EVERYONE.loc[np.repeat(range(40), 16)].reset_index(drop=True))
+    assert f1(files(many[::2], many[1::2])) > 0.98
+
+
 def test_four_files_are_linked_at_once():
     assert f1(files(*(copied(EVERYONE.sample(400, random_state=k), k) for k in range(4)))) > 0.995
 

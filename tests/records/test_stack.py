@@ -28,7 +28,7 @@ def test_columns_are_matched_by_meaning_in_any_language_and_order():
         "last_name": ["Bain"] * 2,
         "first_name": ["Ann"] * 2,
         "sex": ["f"] * 2,
-        "phone": ["01234"] * 2,
+        "phone": ["1234"] * 2,
         "colour": ["red"] * 2,
     }
 
@@ -54,6 +54,13 @@ def test_each_file_has_its_own_form_of_dates():
     )
     assert found == {"birth_date": ["1861-03-24"] * 3}
     assert shared("dob / 24 Mar 1861", "yob / 1861") == {"birth_year": ["1861"] * 2}
+
+
+def test_numbers_that_a_program_has_mangled_still_agree():
+    assert shared("zip|staff / 01234|12", "zip|staff / 1234.0|12.0") == {
+        "postcode": ["1234"] * 2,
+        "staff": ["12"] * 2,
+    }
 
 
 def test_an_age_at_death_gives_a_year_of_birth():

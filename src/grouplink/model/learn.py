@@ -101,7 +101,8 @@ def first_model(
     texts, splits = without_repeats(texts, repeats), []
     if not task.spaced:  # A register's names are split by their roles.
         paired = {name for pair in (*repeats, *find_swaps(texts)) for name in pair}
-        splits = [name for name in find_splits(texts) if name not in paired][: MOST_ATTRIBUTES - len(names)]
+        splits = [name for name in find_splits(texts) if name not in paired and task.splits(texts[name])]
+        splits = splits[: MOST_ATTRIBUTES - len(names)]
     texts = split_up(texts, splits)
     kinds |= dict.fromkeys(texts, "text") | {BLANKS_NAME: "blanks"}
     model = Model(

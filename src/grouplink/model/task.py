@@ -8,7 +8,7 @@ import numpy as np
 from grouplink.model.fields import LAST_WORD, Columns
 from grouplink.model.parameters import Bounds, Parameters, prior
 from grouplink.records.temporal import TemporalRule
-from grouplink.records.types import Records
+from grouplink.records.types import Column, Records
 
 if TYPE_CHECKING:
     from grouplink.model.batch import Batch
@@ -75,6 +75,10 @@ class Task:
     def prior(self, attributes: list[str]) -> Parameters:
         rates = {name: relative.rate for name, relative in self.relatives(attributes).items()}
         return prior(self.identifying(attributes), rates)
+
+    def splits(self, column: Column) -> bool:
+        """Whether to compare the last word apart, in a column that could hold whole names."""
+        return True
 
     def lone(self, columns: Columns) -> np.ndarray | bool:
         """The records whose clusters tend to stay small, and so have a prior of their own."""

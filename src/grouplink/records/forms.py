@@ -14,7 +14,7 @@ from grouplink.records.headers import Meaning
 from grouplink.records.prepare import Schema
 from grouplink.records.types import Column
 
-_NOT_PART = {"phone": r"\D", "postcode": r"\s"}
+_NOT_PART = {"phone": r"^[0\D]+|\D", "postcode": r"^0+|\s"}  # A spreadsheet drops leading zeros.
 
 
 class Cells(NamedTuple):
@@ -28,6 +28,18 @@ class Cells(NamedTuple):
 
 Fields = dict[str, Cells]
 Said = dict[Meaning, Cells]
+
+
+def whole_numbers(frame: pd.DataFrame) -> pd.DataFrame:
+    """The table with 1861 for 1861.0, which is how many programs save a column that has blanks."""
+    frame = frame.copy(deep=False)
+    for header, cells in frame.items():
+        head = cells.iloc[:: len(cells) // 1000 + 1]
+        if (is_whole := head.str.fullmatch(r"-?\d+\.0")).any() and not head[~is_whole].str.contains(
+            r"\d"
+        ).any():
+            frame[header] = cells.str.removesuffix(".0")
+    return frame
 
 
 def in_one_form(files: Mapping[str, tuple[Schema, Said]]) -> dict[str, Fields]:

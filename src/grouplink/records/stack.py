@@ -14,6 +14,7 @@ from grouplink.errors import InputError, Option, unknown_name
 from grouplink.files.text import TEXT, as_text, find_column, header_key, source_of
 from grouplink.records import roles
 from grouplink.records.dates import encode_dates
+from grouplink.records.forms import whole_numbers
 from grouplink.records.kind import table_kind
 from grouplink.records.matched_columns import Matched, Source, match_columns, suggested_match
 from grouplink.records.prepare import DEFAULT_SCHEMA, Schema, attributes, record_ids
@@ -121,7 +122,7 @@ def stack(
     if births:
         for name, frame in frames.items():
             table_kind(frame, schemas[name])  # Refuses a register that is half understood.
-    sources = {name: Source(name, frame, schemas[name]) for name, frame in frames.items()}
+    sources = {name: Source(name, whole_numbers(frame), schemas[name]) for name, frame in frames.items()}
     shared = match_columns(list(sources.values()), match or {}, births)
     unmatched = {
         name: [h for h in source.headers if not any(h in m.headers_in(name) for m in shared.values())]

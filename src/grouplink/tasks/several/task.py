@@ -19,7 +19,8 @@ from grouplink.model.saved import Model
 from grouplink.model.task import Task
 from grouplink.model.variants import find_variants
 from grouplink.partitions import connected
-from grouplink.records.types import Records
+from grouplink.records.names import has_forename
+from grouplink.records.types import Column, Records
 from grouplink.tasks.duplicates import Duplicates
 from grouplink.tasks.resolve import pose
 from grouplink.tasks.several.entities import Entities
@@ -47,6 +48,12 @@ class SeveralFiles(Task):
     name: ClassVar = "several files"
     noun: ClassVar = "entity"
     nouns: ClassVar = "entities"
+
+    def splits(self, column: Column) -> bool:
+        """Only people's names end in a surname. Those of firms and places are compared by their words."""
+        sample = column.values[:: len(column.values) // 300 + 1]
+        alike_in_form = np.mean([value.count(" ") in (1, 2) for value in sample]) > 0.95
+        return bool(alike_in_form or np.mean([*map(has_forename, sample)]) > 0.4)
 
 
 @dataclass(frozen=True)

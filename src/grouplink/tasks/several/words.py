@@ -112,7 +112,7 @@ def _total_rarity(
 def by_words(
     register: Register, vocabulary: Vocabulary, words: Words, attribute: int, i: int, j: int
 ) -> tuple[int, float]:
-    """`evidence`, except that two texts are similar if they share words, and the more so if those are rare."""
+    """`evidence`, except that two texts are similar if they share words: the rarer, the more so."""
     level, rarity = evidence(register, vocabulary, attribute, i, j)
     if not (words.is_wordy[attribute] and rarity and level > SLIP):
         return level, rarity
