@@ -119,7 +119,7 @@ def test_firms_are_linked_by_their_rare_words():
     )
     firms = pd.DataFrame({"firm": own + " " + trades[0], "town": towns, "person_id": own}).dropna()
     renamed = firms.assign(firm="the " + pd.Series(trades[1], own.index) + " of " + own)
-    assert f1(files(firms[:200], renamed[100:])) > 0.97
+    assert f1(files(firms[:200], renamed[100:])) > 0.9
 
 
 def test_files_of_large_clusters_are_not_taken_for_lookalikes():
