@@ -12,6 +12,8 @@ from grouplink.api.settings import schema_and_gaps
 from grouplink.api.several import Tables, stacked
 from grouplink.errors import InputError
 from grouplink.files.text import as_text, find_column, source_of
+from grouplink.model.constraints import breaking_rule
+from grouplink.model.task import Task
 from grouplink.records import roles
 from grouplink.records.fingerprints import fingerprints
 from grouplink.records.memberships import membership, with_ids_of
@@ -27,7 +29,7 @@ log = logging.getLogger(__name__)
 
 _NOT_OF_A_MENTION = ["register", "role", "cluster_id", "confidence"]
 _PERSONS = Words("person", "persons", {})
-_FEWEST_REPEATS = 10  # Fewer could be a few twins.
+_FEWEST_SIGNS = 10  # Fewer could be a few twins or slips.
 
 
 class Reading:
@@ -63,8 +65,9 @@ class Reading:
         _refuse(prepared.ids[rows < 0], f"of {source_of(self.frame)} missing from {source_of(table)}")
         _refuse(listed.index.delete(rows), f"of {source_of(table)} missing from {source_of(self.frame)}")
         _refuse(listed.index[listed.isna()], f"without a cluster in {source_of(table)}")
-        if task.spaced and not options.get("model") and _are_repeats(prepared, pd.factorize(listed)[0][rows]):
-            log.info("The records of a cluster mostly have one birth date, so they are shown as duplicates.")
+        flags = table["flags"] if "alternatives" in table and "flags" in table else None
+        if not choices.get("model") and _are_duplicates(prepared, task, pd.factorize(listed)[0][rows], flags):
+            log.info("By their dates these clusters are not families, so they are shown as duplicates.")
             prepared, task = resolve(self.frame, self.schema, as_duplicates=True, **choices)
             rows = listed.index.get_indexer(prepared.ids)
         self.duplicates = task.name == "duplicates"
@@ -111,13 +114,20 @@ class Reading:
         )
 
 
-def _are_repeats(records: Records, labels: np.ndarray) -> bool:
-    """Whether clusters of births hold repeated entries rather than siblings."""
-    if records.born is None:
+def _are_duplicates(records: Records, task: Task, labels: np.ndarray, flags: pd.Series | None) -> bool:
+    """Whether clusters of births are repeated entries: a result does not say what `link` was looking for.
+
+    They are if they mostly have one date, or if `link` flagged the dates of none of the many that cannot be siblings.
+    """
+    if records.born is None or not (rule := task.rule(records)):
         return False
     dated = pd.DataFrame({"label": labels, "day": records.born.latest})[records.born.earliest != FIRST_DAY]
-    repeats = dated.duplicated().sum()
-    return repeats >= max(_FEWEST_REPEATS, dated.duplicated("label").sum() / 2)
+    if dated.duplicated().sum() >= max(_FEWEST_SIGNS, dated.duplicated("label").sum() / 2):
+        return True
+    if flags is None or flags.str.contains("dates").any():
+        return False
+    everyone = np.arange(len(labels))
+    return len(np.unique(breaking_rule(labels, everyone, rule, everyone))) >= _FEWEST_SIGNS
 
 
 def _refuse(ids: pd.Index, fault: str) -> None:

@@ -109,6 +109,8 @@ def _strength(reasons: Reasons, cause: str) -> str:
             if reasons.together != (reasons.total > 0)
             else f"{evidence}, and {cause}."
         )
+    if abs(reasons.total) < 1:
+        return f"{evidence}, which is close to even."
     if reasons.together != (reasons.total > 0):
         return f"{evidence}, so check these two: the linkage did not follow it."
     return evidence + "."
