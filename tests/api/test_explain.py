@@ -47,7 +47,10 @@ def test_values_levels_and_a_decision_are_named(births):
     assert f"{a} and {b} are together" in str(why)
 
     decisions = pd.DataFrame({"first": [a], "second": [b], "decision": ["different"]})
-    assert "decisions" in grouplink.explain(table, a, b, model=linkage.model, decisions=decisions).verdict
+    assert (
+        f"you decided that {a} and {b}"
+        in grouplink.explain(table, a, b, model=linkage.model, decisions=decisions).verdict
+    )
     for other, message in ((a, "twice"), ("nobody", "no record has the id 'nobody'")):
         with pytest.raises(grouplink.InputError, match=message):
             grouplink.explain(table, a, other, model=linkage.model)

@@ -22,11 +22,11 @@ def clustering(**members):
     return pd.DataFrame(rows, columns=["record_id", "cluster_id"]).sort_values("record_id")
 
 
-def update(previous, *groups):
+def update(previous, *groups, leavers=()):
     now = clustering(**{group[0]: group for group in groups})
     ids = pd.Index(now["record_id"], dtype="string[pyarrow]")
     earlier = read_earlier(previous, ids)
-    names = kept_ids(earlier, ids.get_indexer(now["cluster_id"]), ids)
+    names = kept_ids(earlier, ids.get_indexer(now["cluster_id"]), ids, leavers)
     changes = changes_table(earlier, pd.Series(names, ids)).set_index("record_id")["change"]
     return now.assign(cluster_id=names), changes.to_dict()
 
@@ -37,6 +37,22 @@ def test_ids_go_to_the_largest_share_and_every_change_is_listed():
     )
     assert changes == {"a": "split", "f": "merged", "g": "moved", "j": "removed", "x": "joined", "y": "new"}
     assert result.set_index("record_id")["cluster_id"][["b", "g", "h"]].tolist() == ["a", "d", "g"]
+
+
+def test_of_two_records_the_one_that_was_not_taken_out_keeps_the_id():
+    assert update(clustering(a="ab"), "a", "b", leavers=[0])[1] == {"a": "split"}
+
+
+def test_several_files_without_ids_are_followed_and_must_keep_their_names(linked):
+    people = linked[0][["birth_date", "mother_first", "mother_last"]]
+    people.columns = ["birth_date", "first_name", "surname"]
+    previous = grouplink.link({"a": people[:80], "b": people[:80].drop(55)})
+    updated = grouplink.link({"a": people[:80], "b": people[:80]}, previous=previous)
+    assert grouplink.changes(previous, updated)[["record_id", "change"]].to_numpy().tolist() == [
+        ["b:56", "joined"]
+    ]
+    with pytest.raises(grouplink.InputError, match="has the source 'b', but not 'c'"):
+        read_earlier(previous, pd.Index(["a:1", "c:1"]))
 
 
 def test_an_id_that_was_given_up_never_returns():

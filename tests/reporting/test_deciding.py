@@ -83,7 +83,8 @@ RANDOM_ACTIONS = """() => {
     const expected = shape([...meant, ...without(families, [family, other]).map((f) => f.members)]);
     take(step);
     replay();
-    if (contradiction(decisions) || shape(families.map((f) => f.members)) !== expected) return step.note;
+    if (contradictions(decisions).length) return "contradiction";
+    if (shape(families.map((f) => f.members)) !== expected) return step.note;
   }
   return work.steps.length;
 }"""
@@ -102,10 +103,15 @@ def test_files_for_other_records_are_refused_and_old_ones_open(linked, show, tmp
     others = births.assign(mother_first="Zoe")
     assert "belongs to other records" in load(show(grouplink.review(others, result, reasons=False)), path)
 
+    other = sorted(
+        min((own for own in groups_of(result) if len(own) > 2), key=lambda own: (len(own), min(own)))
+    )
+    press(page, "Take out", other[:1])
     old = pd.DataFrame([[*group[:2], "Different"]])
     old.to_csv(path, header=False, index=False, sep=";", encoding="cp1252")
-    assert "in place of the page's decisions" in load(page, path)
-    assert {frozenset(group[:1]), frozenset(group[1:])} <= groups_on(page)
+    assert "overrules" in load(page, path)
+    assert not any(set(group[:2]) <= own for own in groups_on(page))
+    assert frozenset(other[:1]) in groups_on(page)
     for content, message in {"a,b,same": "other records", "a,b\n1,2": "two ids"}.items():
         path.write_text(content)
         assert message in load(page, path)

@@ -18,7 +18,7 @@ from grouplink.reporting.review_missed import likeliest_missed
 
 log = logging.getLogger(__name__)
 
-_FEWEST_SAMPLED = 20  # Intervals from fewer cannot be trusted.
+_FEWEST_SAMPLED = 20
 
 
 def audit_sample(
@@ -105,8 +105,10 @@ def audit(
 
 
 def _draw(reviewed: review.Reviewed, size: int, seed: int) -> Sample:
-    if size < (fewest := min(_FEWEST_SAMPLED, len(reviewed.labels))):
-        raise InputError(Option("sample"), f" must be at least {fewest}, not {size}")
+    if size < 2:
+        raise InputError(Option("sample"), f" must be at least 2, not {size}")
+    if size < min(_FEWEST_SAMPLED, len(reviewed.labels)):
+        log.warning(f"Intervals from fewer than {_FEWEST_SAMPLED} records cannot be trusted.")
     if seed < 0:
         raise InputError(Option("seed"), f" must be 0 or more, not {seed}")
     # Numbered by their first records, so that the clusters' names have no say.

@@ -8,8 +8,9 @@ import pandas as pd
 from grouplink.api.link import find_linkage
 from grouplink.api.several import Tables
 from grouplink.errors import InputError
-from grouplink.model.explain import Explainer, explainer_for
+from grouplink.model.explain import explainer_for
 from grouplink.model.linkage import Linkage
+from grouplink.partitions import connected
 from grouplink.records.sources import JOINT, qualify
 from grouplink.reporting.explanation import Explanation, explanation
 from grouplink.reporting.explanation_of_persons import explain_mentions
@@ -40,7 +41,7 @@ def explain(records: Tables | Reconstituted, first: object, second: object, **op
     a, b = _positions(linkage.records.ids, pd.Series([str(first), str(second)]))
     scorer = linkage.scorer(np.flatnonzero(np.isin(linkage.labels, linkage.labels[[a, b]])))
     explainer = explainer_for(linkage.records, scorer, linkage.labels, linkage.doubts.alternative)
-    cause = _cause(linkage, a, b, explainer, options)
+    cause = _cause(linkage, a, b, options)
     return explanation(explainer, a, b, linkage.cluster_ids, linkage.task.noun, cause)
 
 
@@ -53,15 +54,16 @@ def _positions(ids: pd.Index, names: pd.Series) -> list[int]:
     return positions.tolist()
 
 
-def _cause(linkage: Linkage, a: int, b: int, explainer: Explainer, options: dict[str, Any]) -> str:
+def _cause(linkage: Linkage, a: int, b: int, options: dict[str, Any]) -> str:
     """What may hold the two as they are, other than the evidence."""
     together, within = linkage.labels[a] == linkage.labels[b], linkage.task.within
-    verdict = "same" if together else "different"
-    if linkage.decided is not None and all(
-        any(verdict in mark for mark in linkage.decided[[r] if together else explainer.members(r)])
-        for r in (a, b)
-    ):
-        return f"a person's decisions bear on {'both' if together else 'both ' + linkage.task.nouns}"
+    if linkage.decisions:
+        same, different = linkage.decisions
+        if together and len(set(connected(len(linkage.labels), *same.T)[[a, b]])) == 1:
+            return "your decisions tie them"
+        parting = different[(np.sort(linkage.labels[different]) == np.sort(linkage.labels[[a, b]])).all(1)]
+        if len(parting):
+            return f"you decided that {' and '.join(linkage.records.ids[parting[0]])} are different"
     if within and not together:
         first, second = linkage.records.columns[within].codes[[a, b]]
         if first != second or first < 0:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pandas as pd
 
 from grouplink.api import several
@@ -19,7 +20,6 @@ from grouplink.model.learn import learn
 from grouplink.model.linkage import Linkage
 from grouplink.model.saved import Model
 from grouplink.model.task import Task
-from grouplink.records.fingerprints import fingerprints
 from grouplink.records.kind import understood
 from grouplink.records.prepare import attribute_name, attributes
 from grouplink.records.roles import FINGERPRINT, NAMING_PARENTS, named_roles
@@ -88,14 +88,13 @@ def link_with_model(
     linkage = find_linkage(records, **options)
     result = result_table(linkage)
     summarise(linkage, result)
+    if (content := content_of(linkage.records, records, **options)).numbered.any():
+        result[FINGERPRINT] = content.row_fingerprints().array
     if isinstance(records, Stack):
         several.summarise_sources(linkage, records)
         result = several.with_sources(result, records)
         return beside(result, several.own_columns(records)) if all_columns else result, linkage.model
     result = result.set_axis(records.index)
-    schema, _ = schema_and_gaps(options.get("config"), options.get("columns"))
-    if not named_roles(frame := as_text(records), schema.columns).get("record_id"):
-        result[FINGERPRINT] = fingerprints(frame).array
     return beside(result, records) if all_columns else result, linkage.model
 
 
@@ -177,10 +176,14 @@ def content_of(
 ) -> Content:
     """What decisions and earlier results are checked against."""
     if isinstance(records, Stack):
-        return Content(prepared, records.table, False, partial(several.full_ids, tables=records))
+        sizes = np.array([len(frame) for frame in records.frames.values()])
+        unnamed = [not named_roles(frame, {}).get("record_id") for frame in records.frames.values()]
+        counted = records.ids[sizes.cumsum() - 1].to_numpy(object) == sizes.astype(str)
+        numbered = np.repeat(unnamed & counted, sizes)
+        return Content(prepared, records.table, numbered, partial(several.full_ids, tables=records))
     frame = as_text(records)
-    numbered = not named_roles(frame, schema_and_gaps(config, columns)[0].columns).get("record_id")
-    return Content(prepared, frame, numbered)
+    unnamed_rows = not named_roles(frame, schema_and_gaps(config, columns)[0].columns).get("record_id")
+    return Content(prepared, frame, np.full(len(frame), unnamed_rows))
 
 
 def _hard_rule(records: Records, task: Task) -> TemporalRule | None:

@@ -89,7 +89,7 @@ class Reading:
             leading=len(leading),
             sources=sources,
             fingerprints=fingerprints(self.content.table).to_numpy(object)[prepared.rows],
-            numbered=self.content.numbered,
+            numbered=bool(self.content.numbered.any()),
             born=prepared.born,
             gaps=gaps,
             words=_PERSONS if self.mentions else Words(job.noun, job.nouns, task.FLAGS),
@@ -117,7 +117,7 @@ class Reading:
 def _are_duplicates(records: Records, task: Task, labels: np.ndarray, flags: pd.Series | None) -> bool:
     """Whether clusters of births are repeated entries: a result does not say what `link` was looking for.
 
-    They are if they mostly have one date, or if `link` flagged the dates of none of the many that cannot be siblings.
+    They are if they mostly have one date, or if many cannot be siblings and `link` flagged none.
     """
     if records.born is None or not (rule := task.rule(records)):
         return False

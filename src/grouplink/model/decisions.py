@@ -10,7 +10,7 @@ import pandas as pd
 from grouplink.errors import InputError, unknown_name
 from grouplink.files.text import find_column, source_of, where
 from grouplink.partitions import connected
-from grouplink.records.fingerprints import readings
+from grouplink.records.fingerprints import fingerprints, readings
 from grouplink.records.memberships import id_pairs
 from grouplink.records.types import Records
 
@@ -25,8 +25,12 @@ class Content(NamedTuple):
 
     records: Records
     table: pd.DataFrame
-    numbered: bool  # whether row numbers are their only ids
+    numbered: np.ndarray  # the rows whose number is their only id
     naming: Callable[[pd.DataFrame], pd.DataFrame] | None = None  # puts whole ids in a table of pairs
+
+    def row_fingerprints(self) -> pd.Series:
+        """Blank for a row that has an id of its own."""
+        return fingerprints(self.table).where(self.numbered, "")
 
 
 def read_decisions(
@@ -80,7 +84,7 @@ def _recognised(table: pd.DataFrame, named: np.ndarray, pairs: np.ndarray, conte
     for reading in readings(content.table):
         present = reading.to_numpy(object)[content.records.rows]
         changed = meant["print"] != np.append(present, "")[meant["record"]]
-        moved = _moved(meant, changed, present) if content.numbered else meant["record"][:0]
+        moved = _moved(meant, changed, np.where(content.numbered[content.records.rows], present, ""))
         lost = changed.index[changed].difference(moved.index)
         # A few corrected records are to be expected, but not among rows whose numbers cannot be trusted.
         if 2 * len(lost) <= len(meant) and not (len(moved) and len(lost)):

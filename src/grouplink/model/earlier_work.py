@@ -9,11 +9,10 @@ import pandas as pd
 
 from grouplink.files.text import as_text
 from grouplink.model.assign import NO_PAIRS
-from grouplink.model.decisions import Content, marks, read_decisions
+from grouplink.model.decisions import Content, read_decisions
 from grouplink.model.inertia import held_back
 from grouplink.model.linkage import Linkage
 from grouplink.model.previous import Earlier, check_resemblance, kept_ids, read_earlier
-from grouplink.records.fingerprints import fingerprints
 
 
 class EarlierWork(NamedTuple):
@@ -41,13 +40,15 @@ class EarlierWork(NamedTuple):
         return linkage
 
     def marked(self, linkage: Linkage) -> Linkage:
-        """The linkage with the records that were decided, and with the earlier ids."""
-        if self.decisions:
-            linkage = replace(linkage, decided=marks(len(linkage.labels), *self.decisions))
-        if self.earlier:
-            check_resemblance(self.earlier, linkage.labels)
-            linkage = replace(linkage, kept_ids=kept_ids(self.earlier, linkage.labels, linkage.records.ids))
-        return linkage
+        """The linkage with its decisions and the earlier ids."""
+        linkage = replace(linkage, decisions=self.decisions)
+        if not self.earlier:
+            return linkage
+        check_resemblance(self.earlier, linkage.labels)
+        different = self.decisions[1] if self.decisions else NO_PAIRS
+        return replace(
+            linkage, kept_ids=kept_ids(self.earlier, linkage.labels, linkage.records.ids, different[:, 0])
+        )
 
 
 NO_WORK = EarlierWork(None, None)
@@ -57,7 +58,7 @@ def read_earlier_work(
     content: Content, decisions: pd.DataFrame | None, previous: pd.DataFrame | None
 ) -> EarlierWork:
     records = content.records
-    prints = fingerprints(content.table).iloc[records.rows] if content.numbered else None
+    prints = content.row_fingerprints().iloc[records.rows] if content.numbered.any() else None
     return EarlierWork(
         None if decisions is None else read_decisions(as_text(decisions), records.ids, content),
         None if previous is None else read_earlier(previous, records.ids, prints),

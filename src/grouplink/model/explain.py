@@ -40,7 +40,7 @@ class Reasons(NamedTuple):
     together: bool
     terms: list[Term]  # the two records alone, and then what the records around them add
     rival: Rival
-    decisive: Term  # the term that does most for the answer, with all those records counted
+    decisive: str  # the term that does most for the answer, with all those records counted
 
     @property
     def total(self) -> float:
@@ -85,12 +85,12 @@ class Explainer:
         in_context = self._named(-gain(rival) if together else gain(rival), a, b)
         pair = self._named(terms[alone[2]] - terms[alone[0]] - terms[alone[1]], a, b)
         context = Term(CONTEXT, sum(in_context.values()) - sum(pair.values()))
-        decisive = (max if together else min)(in_context.items(), key=lambda item: item[1])
+        decisive = (max if together else min)(in_context, key=in_context.__getitem__)
         listed = [
             *self._described(pair, self.scorer.batch, a, b),
             *[context] * (len(clusters[a] | clusters[b]) > 2 or bool(others)),
         ]
-        return Reasons(together, listed, rival, Term(*decisive))
+        return Reasons(together, listed, rival, decisive)
 
     def _terms(self, groups: list[Group]) -> dict[Group, np.ndarray]:
         """The model's `dates` includes the odds against any one record's being next: that is prior."""
@@ -174,7 +174,7 @@ class PairExplainer(Explainer):
             leaves = min(holds, key=holds.__getitem__)
             terms.append(Term(CONTEXT, holds[leaves] - sum(weights.values()) if together else -holds[leaves]))
         target = int(self.alternatives[leaves]) if together else a + b - leaves
-        decisive = (max if together else min)(terms, key=lambda term: term.weight)
+        decisive = (max if together else min)(terms, key=lambda term: term.weight).name
         return Reasons(
             together, terms, Rival("leave" if target < 0 else "move", leaves, target, ()), decisive
         )

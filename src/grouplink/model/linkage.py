@@ -21,7 +21,7 @@ class Linkage:
     labels: np.ndarray  # per record, the position of its cluster's first member; -1 outside the shard
     doubts: Doubts  # each record's confidence, and its likeliest rival
     _: KW_ONLY
-    decided: np.ndarray | None = None  # the kinds of decision that name each record, if any were given
+    decisions: tuple[np.ndarray, np.ndarray] | None = None  # the pairs that are the same, and that differ
     kept_ids: pd.Index | None = None  # each record's cluster id, if an earlier result was given
 
     @property

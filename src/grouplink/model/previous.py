@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from grouplink.errors import InputError, Option
-from grouplink.files.text import find_column, source_of
+from grouplink.files.text import as_text, find_column, source_of
 from grouplink.partitions import pack, unpack
 from grouplink.records import roles
 from grouplink.records.memberships import membership
 from grouplink.records.results import with_whole_ids
+from grouplink.records.sources import JOINT, has_sources, source_names
 
 NEW = -1
 _FEWEST_LINKS, _LEAST_KEPT = 20, 0.25
@@ -33,21 +34,24 @@ class Earlier(NamedTuple):
 
 
 def read_earlier(table: pd.DataFrame, ids: pd.Index, fingerprints: pd.Series | None = None) -> Earlier:
-    """Find the present records in an earlier result. Give their fingerprints if their ids are row numbers."""
-    table = with_whole_ids(table)
+    """Find the present records in an earlier result. Those whose ids are row numbers have `fingerprints`."""
+    several, table = has_sources(as_text(table)), with_whole_ids(table)
     listed = membership(table, truth=False)
-    header = find_column(table, roles.FINGERPRINT)
     table, listed = table[listed.notna().to_numpy()], listed.dropna()
+    if several:
+        _check_sources(table, source_names(listed.index), source_names(ids))
     rows = listed.index.get_indexer(ids)
-    if header and fingerprints is not None:
-        then, now = (np.argsort(pd.to_numeric(own, "coerce"), kind="stable") for own in (listed.index, ids))
-        found = _followed(table[header].to_numpy(object)[then], fingerprints.to_numpy(object)[now])
-        if found is None:
-            raise InputError(
-                f"{source_of(table)} belongs to other records, or their columns have changed: most of its "
-                f"rows are not here. If they are, and in the same order, delete its column {header!r}"
-            )
-        rows[now] = np.append(then, NEW)[found]
+    if (header := find_column(table, roles.FINGERPRINT)) and fingerprints is not None:
+        files = _numbered_files(listed.index, table[header])
+        for source, now in _numbered_files(ids, fingerprints).items():
+            if (then := files.get(source)) is None:
+                continue
+            if (found := _followed(then.to_numpy(object), now.to_numpy(object))) is None:
+                raise InputError(
+                    f"{source_of(table)} belongs to other records, or their columns have changed: most of "
+                    f"its rows are not here. If they are, and in the same order, delete its column {header!r}"
+                )
+            rows[now.index] = np.append(then.index, NEW)[found]
     if (rows == NEW).all():
         raise InputError(
             f"{source_of(table)} has none of these records' ids, such as {ids[0]!r}: give ",
@@ -55,6 +59,23 @@ def read_earlier(table: pd.DataFrame, ids: pd.Index, fingerprints: pd.Series | N
             " an earlier result for the same records",
         )
     return Earlier(listed, rows, source_of(table))
+
+
+def _check_sources(table: pd.DataFrame, then: list[str], now: list[str]) -> None:
+    if (gone := [name for name in then if name not in now]) and (
+        new := [name for name in now if name not in then]
+    ):
+        raise InputError(
+            f"{source_of(table)} has the source {gone[0]!r}, but not {new[0]!r}. A file's name is in its "
+            f"records' ids: keep the name, or delete the rows of {gone[0]!r} if that file is really gone"
+        )
+
+
+def _numbered_files(ids: pd.Index, fingerprints: pd.Series) -> dict[str, pd.Series]:
+    """For each source without ids, its rows' fingerprints in their order, indexed by position in `ids`."""
+    rows = pd.Series(ids.astype(object)).str.rpartition(JOINT).assign(print=fingerprints.fillna("").array)
+    rows = rows[rows["print"] != ""].sort_values(2, key=lambda numbers: pd.to_numeric(numbers, "coerce"))
+    return dict(iter(rows.groupby(0)["print"]))
 
 
 def _followed(then: np.ndarray, now: np.ndarray) -> np.ndarray | None:
@@ -88,20 +109,22 @@ def check_resemblance(earlier: Earlier, labels: np.ndarray) -> None:
         )
 
 
-def kept_ids(earlier: Earlier, labels: np.ndarray, ids: pd.Index) -> pd.Index:
+def kept_ids(earlier: Earlier, labels: np.ndarray, ids: pd.Index, leavers: np.ndarray) -> pd.Index:
     """Each record's cluster id, where `labels` are positions of records.
 
-    An earlier id goes to the cluster that shares most records with it. Any other cluster is named after
-    one of its records and a mark of the earlier result, so that an id which was given up does not come back.
+    An earlier id goes to the cluster that shares most records with it; in a tie, not with `leavers`, which
+    were taken out. Any other cluster is named after one of its records and a mark of the earlier result,
+    so that an id which was given up does not come back.
     """
     before, names = earlier.labels, earlier.cluster_ids
     old = np.flatnonzero(before != NEW)
     cells, cell, shared = np.unique(pack(before[old], labels[old]), return_inverse=True, return_counts=True)
     namesake = np.bincount(cell, np.asarray(names[before[old]] == ids[old], bool))
+    left = np.bincount(cell, np.isin(old, leavers))
     heirs: dict[int, int] = {}
     given = set()
     for name, label in zip(
-        *(side.tolist() for side in unpack(cells[np.lexsort((-namesake, -shared))])), strict=True
+        *(side.tolist() for side in unpack(cells[np.lexsort((-namesake, left, -shared))])), strict=True
     ):
         if label not in heirs and name not in given:
             heirs[label] = name

@@ -88,14 +88,14 @@ def explanation(
         "leave": f"to leave {ids[record]} on its own",
         "split": f"to split off {', '.join(ids[sorted(min(groups, key=len, default=()))])}",
     }[kind]
-    most = f"What counts most {'for' if reasons.together else 'against'} the link"
-    counted = ", with the other records counted," * any(term.name == CONTEXT for term in reasons.terms)
+    wholes = any(term.name == CONTEXT for term in reasons.terms)
+    among = "Among all the records concerned, and not just these two, what" if wholes else "What"
     return Explanation(
         (ids[a], ids[b]),
         (cluster_ids[a], cluster_ids[b]),
         verdict,
         f"The best way to {'part' if reasons.together else 'join'} them would be {rival}. "
-        f"{most}{counted} is {reasons.decisive.name} ({reasons.decisive.weight:+.1f}).",
+        f"{among} counts most {'for' if reasons.together else 'against'} the link is {reasons.decisive}.",
         reasons.terms,
     )
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from grouplink.errors import Option
 from grouplink.files.text import as_text, find_column
+from grouplink.model.decisions import marks
 from grouplink.model.linkage import Linkage
 from grouplink.model.saved import Model
 from grouplink.model.task import Task
@@ -38,8 +39,8 @@ def result_table(linkage: Linkage) -> pd.DataFrame:
         pd.array(texts, ids.dtype).take(which[by_row]),
     )
     table = pd.DataFrame(dict(zip(("record_id", "cluster_id", *roles.LINK_OUTPUTS), values, strict=True)))
-    if linkage.decided is not None:
-        table["decided"] = pd.array(linkage.decided[by_row], ids.dtype)
+    if linkage.decisions:
+        table["decided"] = pd.array(marks(len(records), *linkage.decisions)[by_row], ids.dtype)
     return table
 
 

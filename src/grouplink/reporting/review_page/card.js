@@ -10,12 +10,10 @@ const flagName = (flag) => data.flags[flag]?.[0] ?? flag;
 function flagsOf(family) {
   const { members } = family;
   const clash = () => members.some((r, k) => breaksRule(members[0], r) || breaksRule(members[k - 1], r));
-  // `link` flagged the family that it made, which the reader may since have changed.
-  const intact = family.size === data.families.size[family.base] && !members.some(isMoved);
-  return family.flags ??= unique([...intact ? members.flatMap((r) => records.flags[r].split(";")) : [], clash() && "dates"]).filter(Boolean);
+  return family.flags ??= unique([...isIntact(family) ? members.flatMap((r) => records.flags[r].split(";")) : [], clash() && "dates"]).filter(Boolean);
 }
 
-const familyNamed = (id) => families.find((family) => family.id === id) ?? familyOf[linked.get(data.families.id.indexOf(id))?.[0] ?? recordNamed.get(id)];
+const familyNamed = (id) => families.find((family) => family.id === id) ?? familyOf[linked.get(data.families.id.indexOf(id))?.[0] ?? recordNamed.get(id.replace(/^new-/, ""))];
 const comparedWith = (family) =>
   without(unique(view.compared.filter(([id]) => id === family.id).map(([, other]) => familyNamed(other))), [family, undefined]);
 

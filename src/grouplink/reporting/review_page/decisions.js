@@ -54,7 +54,7 @@ function regroup() {
       .sort(([f, x], [g, y]) => y.length / data.families.size[g] - x.length / data.families.size[f] || y.length - x.length)
       .map(([base]) => families[base]);
     let home = homes.find((family) => !barred.has(family));
-    if (!home) families.push(home = { id: `${records.id[own[0]]} (new)`, base: homes[0].base, members: [], unseen: 0 });
+    if (!home) families.push(home = { id: `new-${records.id[own[0]]}`, base: homes[0].base, members: [], unseen: 0 });
     home.members = inDateOrder([...home.members, ...own]);
     placed.set(root, home);
   }
@@ -76,6 +76,7 @@ function take(step) {
 
 // The step that makes each of `parts` one family, apart from the other parts and from the records in `rivals`.
 // One `different` alone would not do: `link` could obey it by expelling either record.
+// The last part is the one that stays. If that is one record, it is marked as the same as itself.
 function settling(parts, note, rivals = []) {
   parts = parts.filter((part) => part.length);
   const inside = new Set(parts.flat().map((r) => records.id[r]));
@@ -86,7 +87,7 @@ function settling(parts, note, rivals = []) {
   const touched = decisions.filter(([a, b]) => heirs.has(tiedTo(a)) || heirs.has(tiedTo(b)));
   const add = parts.flatMap((part, k) => [
     ...parts.slice(k + 1).map((other) => decision(part[0], other[0], "different", note)),
-    ...part.slice(parts.length === 1 && part.length === 1 ? 0 : 1).map((r) => decision(part[0], r, "same", note)),
+    ...part.slice(k === parts.length - 1 && part.length === 1 ? 0 : 1).map((r) => decision(part[0], r, "same", note)),
   ]);
   // What was decided about a group and an outsider still holds for each part of that group.
   for (const row of touched.filter(([a, b]) => inside.has(a) !== inside.has(b))) {

@@ -87,19 +87,32 @@ function checkRecords(rows) {
   }
 }
 
-function contradiction(rows) {
+function contradictions(rows) {
   const root = ties(rows);
-  return rows.find(([a, b, verdict]) => verdict === "different" && root(a) === root(b));
+  return rows.filter(([a, b, verdict]) => verdict === "different" && root(a) === root(b));
 }
 
-// The step that adds a file's decisions to the page's, or replaces those if the two disagree.
+// The page's decisions that cannot stand beside a file's. Links are kept before partings.
+function overruledBy(rows) {
+  const root = ties([...rows, ...decisions]);
+  const disputed = new Set(contradictions([...rows, ...decisions]).map(([a]) => root(a)));
+  const inDispute = ([a, b]) => disputed.has(root(a)) && root(a) === root(b);
+  const standing = rows.filter(inDispute), overruled = [];
+  for (const row of decisions.filter(inDispute).sort((a, b) => b[2].localeCompare(a[2]))) {
+    (contradictions([...standing, row]).length ? overruled : standing).push(row);
+  }
+  return overruled;
+}
+
+// The step that adds a file's decisions to the page's.
 async function loading(file) {
   const table = parsed(new Uint8Array(await file.arrayBuffer()));
   const add = audit ? checksIn(table) : decisionsIn(table);
   checkRecords(add);
-  const clash = contradiction(add);
+  const [clash] = contradictions(add);
   if (clash) throw new Error(`it says that ${clash[0]} and ${clash[1]} are both the same and different.`);
-  return contradiction([...decisions, ...add])
-    ? { note: `Loaded ${file.name} in place of the page's decisions, which disagreed with it`, add, drop: decisions.map(rowKey) }
-    : { note: `Loaded ${file.name}`, add, drop: [] };
+  const overruled = overruledBy(add);
+  const named = overruled.slice(0, 3).map(([a, b, verdict]) => `${a} and ${b} ${verdict}`).join("; ");
+  const note = named && `, which overrules ${counted(overruled.length, "earlier decision")} (${named}${overruled.length > 3 ? "; …" : ""})`;
+  return { note: `Loaded ${file.name}${note}`, add, drop: overruled.map(rowKey) };
 }

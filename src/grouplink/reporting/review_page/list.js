@@ -33,7 +33,7 @@ function readAddress() {
     order: among("order", [...ORDERS.keys()]),
     category: among("category", truth?.categories.map(([code]) => code) ?? []),
     wide: parts.has("wide"),
-    compared: parts.getAll("compare").map((id, k) => [id, parts.getAll("with")[k]]),
+    compared: parts.getAll("compare").map((id, k) => [id, parts.getAll("with")[k] ?? id]),
   };
   [byId("search").value, byId("filter").value, byId("order").value, byId("wide").checked] = [view.search, view.show, view.order, view.wide];
   select();

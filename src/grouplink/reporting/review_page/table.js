@@ -42,6 +42,10 @@ function gapCell(record) {
 const alternativeOf = (record) => familyOf[linked.get(records.alternative[record])?.[0]];
 const isMoved = (record) => familyOf[record].id !== data.families.id[records.family[record]];
 
+// Flags and reasons are about the family that `link` made, which the reader may since have changed.
+const isIntact = (family) => family.size === data.families.size[family.base] && !family.members.some(isMoved);
+const hasReasons = (record) => data.reasons[record] && isIntact(familyOf[record]);
+
 const comparing = (family, other, record) => other === family ? `this ${noun}`
   : button(other.id, `compare ${record}`, () => toggleComparison(family, other), { class: "link" });
 
@@ -57,7 +61,7 @@ function confidenceCell(record, family) {
   if (isMoved(record)) return html("td", {}, "moved");
   const toggle = () => redrawCard(family, `why ${record}`, () => explained.delete(record) || explained.add(record));
   return html("td", { class: confidence !== null && confidence < 0.5 && "bad" }, confidence !== null && percent(confidence),
-    data.reasons[record] && button("Why?", `why ${record}`, toggle, { class: "link why", "aria-expanded": String(explained.has(record)) }));
+    hasReasons(record) && button("Why?", `why ${record}`, toggle, { class: "link why", "aria-expanded": String(explained.has(record)) }));
 }
 
 // What `grouplink explain` prints for the record and the one most like it.
@@ -95,7 +99,7 @@ function table(family, sections, look) {
   ].filter(Boolean);
   const row = (r) => [
     html("tr", { class: found.holds(r) && "found" }, fields.map(([name, make], k) => fill(make(r), { "data-label": k > 1 && name }, []))),
-    explained.has(r) && html("tr", { class: "whole" }, html("td", { colspan: fields.length }, reasons(r))),
+    explained.has(r) && hasReasons(r) && html("tr", { class: "whole" }, html("td", { colspan: fields.length }, reasons(r))),
   ];
   return html("div", { class: fields.length > MOST_PRINTED_COLUMNS ? "records many" : "records" }, html("table", {},
     html("thead", {}, html("tr", {}, fields.map(([name]) => html("th", {}, name.replaceAll("_", "_\u200b"))))),

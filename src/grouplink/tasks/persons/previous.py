@@ -33,7 +33,10 @@ def carried_forward(
         outcome = reconstitute(mentions, np.vstack([same, tied]), np.vstack([different, apart]))
         outcome = outcome._replace(confidence=np.minimum(outcome.confidence, ceiling))
         result = replace(result, outcome=outcome, tree=grow(mentions, outcome.facts))
-    return replace(result, kept_ids=kept_ids(earlier, _labels(result), names)[result.tree.persons.known_as])
+    return replace(
+        result,
+        kept_ids=kept_ids(earlier, _labels(result), names, different[:, 0])[result.tree.persons.known_as],
+    )
 
 
 def _labels(result: Tables) -> np.ndarray:
