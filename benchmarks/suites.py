@@ -233,7 +233,36 @@ def country(bench: Bench) -> None:
     bench.target(f"`link` at {row.size:,}: memory", row.ours.gigabytes, at_most=24, unit=" GB")
 
 
+def reconstitute(bench: Bench) -> None:
+    for size in (7500, 75_000, bench.country):
+        books = f"population-{size}"
+        bench.once(command("generate", "population", "-o", books, "--rows", size, "--seed", bench.seed))
+        files = [
+            part
+            for name in ("births", "marriages", "deaths")
+            for part in (f"--{name}", f"{books}/{name}.csv")
+        ]
+        line = command("reconstitute", *files, "-o", "results")
+        if size == bench.country:
+            bench.time("`reconstitute --within`", size, [*line, "--within", "parish"])
+        else:
+            peer = [bench.peers, HERE / "peers/splink_registers.py", books, "peer.csv", "--labels"]
+            bench.time("`reconstitute`", size, line, "Splink", peer)
+
+
 SUITES = {
     suite.__name__: suite
-    for suite in (paper, link, several, cluster, evaluate, authors, other, stages, shapes, country)
+    for suite in (
+        paper,
+        link,
+        several,
+        reconstitute,
+        cluster,
+        evaluate,
+        authors,
+        other,
+        stages,
+        shapes,
+        country,
+    )
 }

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from grouplink.files.text import TEXT
-from grouplink.tasks.persons.mentions import NOBODY, PRINCIPALS, ROLES, ROLES_BY_REGISTER, at
+from grouplink.tasks.persons.mentions import CHILD, NOBODY, PRINCIPALS, ROLES, ROLES_BY_REGISTER, at
 from grouplink.tasks.persons.tables import Tables, mention_names
 
 MOST_FAMILIES = 10_000  # A browser is slow to open more.
@@ -46,6 +46,10 @@ def _data(tables: Tables) -> dict[str, Any]:
         ]
         texts = (pc.replace_substring(pa.array(own.array), _BETWEEN_CELLS, " ") for _, own in rows.items())
         cells += pc.binary_join_element_wise(*texts, pa.scalar(_BETWEEN_CELLS, TEXT)).to_pylist()
+    # A birth is also in doubt where its parents are.
+    own = tables.outcome.confidence
+    parents = np.minimum(at(own, mentions.father[events], 1), at(own, mentions.mother[events], 1))
+    confidence = np.minimum(own[events], np.where(mentions.role[events] == CHILD, parents, 1))
     return {
         "counts": {"persons": len(place), "families": len(family)},
         "headers": headers,
@@ -62,7 +66,7 @@ def _data(tables: Tables) -> dict[str, Any]:
         "events": _columns(pd.DataFrame({"name": mention_names(tables.registers, events), "cells": cells}))
         | {
             "person": place[person[events]].tolist(),
-            "confidence": tables.outcome.confidence[events].round(2).tolist(),
+            "confidence": confidence.round(2).tolist(),
         },
     }
 

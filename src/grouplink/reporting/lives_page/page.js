@@ -43,7 +43,7 @@ function life(person, family) {
   const isChild = person.origin === family;
   const unions = person.unions.filter((union) => union !== family).map((union) => {
     const other = union.partners.find((partner) => partner !== person);
-    return linkTo(union, `${other ? `with ${nameOf(other)}` : "as a lone parent"} ${union.marriage_date?.slice(0, 4) ?? ""}`);
+    return linkTo(union, `${other ? `with ${nameOf(other)}` : "with no partner named"} ${union.marriage_date?.slice(0, 4) ?? ""}`);
   });
   return [
     cell(isChild ? "Child" : person === persons[family.husband] ? "Husband" : "Wife"),

@@ -76,6 +76,10 @@ def reconstitute(mentions: Mentions, same: np.ndarray, different: np.ndarray) ->
         mentions, proposals.pairs[tried], proposals.chance[tried], different
     )
 
+    # The pedigree casts a link's doubt on the smaller side. Of two stages, each bears it.
+    between_stages = made & (proposals.turn == _LIVES)
+    for end in proposals.pairs[between_stages, :2].T:
+        np.minimum.at(confidence, end, proposals.chance[between_stages])
     # Someone who is left alone is rightly so unless one of the links that were turned down is true.
     doubt = np.zeros(len(mentions) + 1)
     np.add.at(doubt, proposals.pairs[~made].ravel(), np.repeat(proposals.chance[~made], 4))
