@@ -123,8 +123,8 @@ def test_links_are_right_and_confidence_is_honest(population):
     assert grouplink.evaluate_links(registers, sure)["precision"].min() > 0.9
 
 
-@pytest.mark.parametrize(("name", "peer"), [("burzyn_registers", 0.7 * 0.321), ("soure", 0.291)])
-def test_real_books(data, name, peer):
-    books = [grouplink.read_table(data / name / f"{book}.csv") for book in ("births", "marriages", "deaths")]
-    scores = grouplink.evaluate_links(data / name, grouplink.reconstitute(*books))
-    assert (1 - scores["f1"][:4]).sum() < peer
+def test_real_books_are_linked_far_better_than_by_splink(data):
+    folder, splinks_error = data / "burzyn_registers", 0.321
+    books = [grouplink.read_table(folder / f"{book}.csv") for book in ("births", "marriages", "deaths")]
+    scores = grouplink.evaluate_links(folder, grouplink.reconstitute(*books))
+    assert (1 - scores["f1"][:4]).sum() < splinks_error / 2

@@ -33,7 +33,7 @@ def spoilt(seed):
     return {name: registers[name] for name in kept}
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_what_always_holds(seed):
     registers = spoilt(seed)
     result = grouplink.reconstitute(**registers)

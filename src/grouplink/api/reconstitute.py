@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from grouplink.api.settings import schema_and_gaps
-from grouplink.compiled import in_threads
 from grouplink.errors import InputError, Option, unknown_name
 from grouplink.files.text import as_text, find_column, require_column, source_of
 from grouplink.files.write import atomic, write_table
@@ -26,8 +25,7 @@ if TYPE_CHECKING:
     from grouplink.config.births import Config
 
 log = logging.getLogger(__name__)
-FILES = ("mentions.csv", "persons.csv", "families.csv", "tree.ged", "review.html")
-LINKS_FILE = "links.csv"
+FILES = ("mentions.csv", "persons.csv", "families.csv", "tree.ged", "review.html", "links.csv")
 
 
 class Reconstitution(Tables):
@@ -38,19 +36,14 @@ class Reconstitution(Tables):
         from grouplink.reporting.gedcom import write_gedcom
         from grouplink.reporting.lives import lives_page
 
-        def write(name: str) -> None:
-            path = Path(folder, name)
-            if path.suffix == ".csv":
-                return write_table(getattr(self, path.stem), path)
-            with atomic(path) as partial:
-                if path.suffix == ".ged":
-                    return write_gedcom(self, partial)
-                partial.write_text(lives_page(self), encoding="utf-8")
-            return None
-
-        Path(folder).mkdir(parents=True, exist_ok=True)
-        write("families.csv")  # The others share the tables that this one makes.
-        in_threads(write, [name for name in (*FILES, *[LINKS_FILE] * links) if name != "families.csv"])
+        folder = Path(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        with atomic(folder / "tree.ged") as partial:
+            write_gedcom(self, partial)
+        with atomic(folder / "review.html") as partial:
+            partial.write_text(lives_page(self), encoding="utf-8")
+        for name in ("persons", "families", "mentions", *["links"] * links):
+            write_table(getattr(self, name), folder / f"{name}.csv")
 
 
 def reconstitute(

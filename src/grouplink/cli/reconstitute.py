@@ -34,15 +34,18 @@ def reconstitute(
     ] = False,
 ) -> None:
     """Join births, marriages and deaths into lives and a family tree, without labels."""
+    import pyarrow as pa
+
     from grouplink.api import reconstitute as api
     from grouplink.files.read import read_table
     from grouplink.files.write import check_output, make_folder
 
+    pa.set_memory_pool(pa.system_memory_pool())  # so that text and numbers reuse what the other has freed
     registers = births, marriages, deaths
     config, encoding = config_and_encoding(config_file)
     tables = [path and read_table(path, encoding=encoding) for path in registers]
     make_folder(output)
-    for name in (*api.FILES, api.LINKS_FILE, "mentions.changes.csv"):
+    for name in (*api.FILES, "mentions.changes.csv"):
         check_output(output / name, *registers, config_file, decisions, previous, extensions=(name,))
     earlier = read_table(previous) if previous else None
     result = api.reconstitute(

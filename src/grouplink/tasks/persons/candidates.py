@@ -1,5 +1,6 @@
 """The pairs of an earlier and a later profile that could be one person or couple, and how they agree."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -55,7 +56,12 @@ class Evidence(NamedTuple):
 
 
 def pairs_by_keys(
-    names: Names, earlier: Side, later: Side, keys: list[tuple[int, ...]], window: np.ndarray
+    names: Names,
+    earlier: Side,
+    later: Side,
+    keys: list[tuple[int, ...]],
+    window: np.ndarray,
+    allowed: Callable[[np.ndarray, np.ndarray], np.ndarray],
 ) -> Pairs:
     """Pairs that agree in all the slots of a key, and that a glance does not rule out.
 
@@ -67,12 +73,17 @@ def pairs_by_keys(
         number, distinct = pd.factorize(np.append(held, sought))
         held, sought = number[: len(held)], number[len(held) :]
         sizes = np.bincount(held, minlength=len(distinct))
-        return holders[in_order_of(held)], seekers, np.cumsum(sizes)[sought], sizes[sought]
+        return (
+            holders[in_order_of(held)],
+            seekers,
+            np.cumsum(sizes, dtype=np.int32)[sought],
+            sizes.astype(np.int32)[sought],
+        )
 
     holders, seekers, ends, sizes = zip(*in_threads(block, keys), strict=True)
     crowded = np.zeros(len(later.part), bool)
     crowded[seekers[0][sizes[0] > _LARGEST_BLOCK]] = True
-    offsets = np.cumsum([0, *map(len, holders)])
+    offsets = np.cumsum([0, *map(len, holders)]).tolist()
     end = np.concatenate([own + offset for own, offset in zip(ends, offsets, strict=False)])
     entries, seeker, size = map(np.concatenate, (holders, seekers, sizes))
     order = np.flatnonzero((size > 0) & (size <= _LARGEST_BLOCK))
@@ -85,11 +96,12 @@ def pairs_by_keys(
     def search(chunk: np.ndarray) -> np.ndarray:
         found, last_met = np.empty(size[chunk].sum(), np.int64), np.full(len(crowded), -1, np.int32)
         count = _search(*glances, window, seeker[chunk], end[chunk], size[chunk], entries, last_met, found)
-        return np.sort(found[:count])
+        j, i = np.divmod(np.sort(found[:count]), len(crowded))
+        kept = (earlier.part[i] == later.part[j]) & allowed(i, j)  # Hashes of two parts can collide.
+        return np.array([i[kept], j[kept]], np.int32)
 
-    j, i = np.divmod(np.concatenate(in_threads(search, np.split(np.arange(len(seeker)), cuts))), len(crowded))
-    kept = earlier.part[i] == later.part[j]  # Hashes can collide.
-    return Pairs(i[kept], j[kept], crowded)
+    i, j = np.hstack(in_threads(search, np.split(np.arange(len(seeker)), cuts)))
+    return Pairs(i, j, crowded)
 
 
 def _entries(names: Names, side: Side, key: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
@@ -127,8 +139,8 @@ def _hash(
 
 def _glance(names: Names, side: Side) -> np.ndarray:
     """For each profile, one short row that is quick to fetch: the stems of its usual names, and its facts."""
-    stems = names.stems[side.profiles.codes[:, _GLANCED, 0]]
-    return np.column_stack([stems, side.sex, side.kind, side.time, side.born]).astype(np.float32)
+    stems = np.append(names.stems[:-1], np.nan).astype(np.float32)[side.profiles.codes[:, _GLANCED, 0]]
+    return np.column_stack([stems, side.sex, side.kind, side.time, side.born]).astype(np.float32, order="C")
 
 
 @bare_kernel
@@ -149,12 +161,12 @@ def _search(
         for place in range(end[block] - size[block], end[block]):
             i, agree, differ = entries[place], 0, 0
             for name in range(_SEX):
-                both = (earlier[i, name] >= 0) & (later[j, name] >= 0)
-                agree += both & (earlier[i, name] == later[j, name])
-                differ += both & (name >= _CHANGEABLE) & (earlier[i, name] != later[j, name])
+                x, y = earlier[i, name], later[j, name]
+                agree += x == y
+                differ += (name >= _CHANGEABLE) & (abs(x - y) > 0)  # Neither holds for a missing name.
             differ += 2 * (abs(earlier[i, _BORN] - later[j, _BORN]) > _AGES_APART)
-            gap, kinds = later[j, _TIME] - earlier[i, _TIME], (int(earlier[i, _KIND]), int(later[j, _KIND]))
-            ruled_out = (gap < window[kinds][0]) | (gap > window[kinds][1]) | (last_met[i] == j) | (i == j)
+            gap, a, b = later[j, _TIME] - earlier[i, _TIME], int(earlier[i, _KIND]), int(later[j, _KIND])
+            ruled_out = (gap < window[a, b, 0]) | (gap > window[a, b, 1]) | (last_met[i] == j) | (i == j)
             ruled_out |= (earlier[i, _SEX] + later[j, _SEX] == MALE + FEMALE) | (differ > max(agree, 2))
             found[count], last_met[i] = j * len(last_met) + i, j
             count += not ruled_out

@@ -52,10 +52,7 @@ def match(names: Names, problem: Problem, learnt: Learnt, rounds: int, pairs: Pa
     `pairs` are the candidates of an earlier match of the same ends, which saves searching again.
     """
     earlier, later = problem.earlier, problem.later
-    if pairs is None:
-        pairs = pairs_by_keys(names, earlier, later, problem.keys, problem.window)
-        kept = problem.allowed(pairs.earlier, pairs.later)
-        pairs = Pairs(pairs.earlier[kept], pairs.later[kept], pairs.crowded)
+    pairs = pairs or pairs_by_keys(names, earlier, later, problem.keys, problem.window, problem.allowed)
     u = np.column_stack([names.u[ATTRIBUTE_OF_SLOT], np.ones(len(SLOTS))])
     lenient = _ratio(np.maximum(_PRIOR_M, 0.03), u)  # since learning may find the books untidier than most
     fit = _Fit(problem, *compared(names, earlier, later, pairs, lenient), u, learnt)
@@ -81,7 +78,7 @@ class _Fit:
         self, problem: Problem, pairs: Pairs, evidence: Evidence, u: np.ndarray, learnt: Learnt
     ) -> None:
         self.problem, self.pairs, self.learnt = problem, pairs, learnt
-        i, j = self.i, self.j = pairs.earlier, pairs.later
+        i, j = self.i, self.j = pairs.earlier.astype(np.int64), pairs.later.astype(np.int64)
         self.per_year, self.free_of_rivals = per_year(problem.later), np.ones(len(i))
         self.later_class = 2 * problem.later_class + pairs.crowded
         self.terms = problem.rates(i, j) | ({"age": problem.age(i, j)} if problem.age else {})
