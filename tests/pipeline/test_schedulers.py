@@ -15,6 +15,8 @@ import grouplink
 from grouplink.pipeline import watch
 from grouplink.pipeline.options import PROFILES, command_line
 
+pytest.importorskip("snakemake_executor_plugin_slurm", reason="the executors are installed only on Linux")
+
 SLURM = {"scontrol": "echo 'MinJobAge = 300 sec'", "sacctmgr": "echo history; echo 12345"}
 
 
