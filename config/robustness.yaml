@@ -7,3 +7,4 @@ datasets:
     seed: [0, 1, 2, 3, 4]
 methods: [components, star, robust]
 scores_only: true
+labels: {generated: Generated}

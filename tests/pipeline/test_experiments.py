@@ -46,9 +46,10 @@ def test_skye(data, tmp_path):
 
 
 @pytest.mark.parametrize(("register", "f1"), [("burzyn", 0.99), ("valipop", 0.85)])
-def test_one_line_runs_a_real_register(data, tmp_path, register, f1):
-    (tmp_path / "real.yaml").write_text(f"records: {data / register / 'births.csv'}")
+def test_a_real_register_needs_only_its_path(data, tmp_path, register, f1):
+    (tmp_path / "real.yaml").write_text(f"records: {data / register / 'births.csv'}\nscores_only: true")
     assert grouplink.run(tmp_path / "real.yaml", out=tmp_path / "out").table("best")["f1"].max() > f1
+    assert not [*tmp_path.glob("out/clusters/*"), *tmp_path.glob("out/work/data/*/graphs/*")]
 
 
 def test_rows_cores_and_shards_change_nothing(births, configure, contents):

@@ -123,7 +123,9 @@ def test_an_outside_clustering_may_list_pairs(births):
 
     def read(table, pairs=None, header=True):
         table.to_csv("other.csv", index=False, header=header)
-        return reading.read_clustering(records, {None: reading.Source(Path("other.csv"))}, {}, pairs).labels
+        return reading.read_clustering(
+            records, {None: reading.Source(Path("other.csv"))}, {}, pairs, [0.5, 0.9]
+        ).labels
 
     expected = read(births[["record_id", "family_id"]])
     chain = pd.DataFrame(
@@ -132,6 +134,12 @@ def test_an_outside_clustering_may_list_pairs(births):
     splink = chain.set_axis(["unique_id_l", "unique_id_r"], axis=1).assign(match_weight=5)
     for found in (read(chain), read(chain, header=False), read(splink), read(chain, pairs=True)):
         assert np.array_equal(found, expected)
+    wrong = pd.DataFrame({"a": chain["a"].iloc[0], "b": chain["b"], "probability": 0.6})
+    wrong = wrong[~wrong["b"].isin(chain.iloc[0]) & ~wrong["b"].isin(chain["a"])]
+    scored = pd.concat([chain.assign(probability=0.95), wrong])
+    loose, strict = read(scored)
+    assert np.array_equal(strict, expected[0]) and len(set(loose)) < len(set(strict))
+    assert np.array_equal(read(scored, pairs=True), [loose])
     with pytest.raises(InputError, match="1 records that the register lacks, such as 'x'"):
         read(chain.assign(b="x"), pairs=True)
     with pytest.raises(InputError, match="differ in"):  # a clustering that was cut short

@@ -212,6 +212,9 @@ def test_the_answer_names_the_graph_and_weighs_the_lead(report, tmp_path):
     said = answer(publish(tmp_path, parts(close), study_of(about(close)), drawn=False))
     assert "the lead could be chance" in said and "generator" not in said
     assert "in this run is Star clustering on All attributes, unweighted, at threshold 0.8" in said
+    tied = [sweep("all", "star", "", 40, 90), sweep("all", "robust", "", 40, 90)]
+    (tmp_path / "figures").rmdir()
+    assert "It ties with Robust" in answer(publish(tmp_path, parts(tied), study_of(about(tied)), drawn=False))
 
 
 def test_the_report_has_the_published_table_and_no_local_path(report):

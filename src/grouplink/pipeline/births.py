@@ -25,6 +25,7 @@ class BirthsPlan(Plan):
         configs = {
             data.name: data.config.model_dump(mode="json", exclude={"datasets"})
             | {"columns": data.config.columns | data.roles}
+            | ({"rows": None, "noise": None} if data.config.records else {})
             for data in self.datasets.values()
         }
         if not self.config.datasets:

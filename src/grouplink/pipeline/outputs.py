@@ -11,7 +11,9 @@ from grouplink.reporting.study import OUTSIDE, About, Figure, GraphKey, Names, S
 
 def describe(config: Config, entries: Mapping[str, list[Dataset]], runs: Mapping[str, Run]) -> Study:
     outside = (run.keys["method"] for run in runs.values() if _graph(run) == OUTSIDE)
-    names = Names(config.labels, tuple(dict.fromkeys(outside)))
+    role_of = {header: role for datasets in entries.values() for role, header in datasets[0].roles.items()}
+    labels = {role_of.get(name, name): label for name, label in config.labels.items()}
+    names = Names(labels, tuple(dict.fromkeys(outside)))
     _check_labels(names, entries, runs)
     abouts = []
     for entry, datasets in entries.items():

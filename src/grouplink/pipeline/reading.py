@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -10,11 +10,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from grouplink.clustering.components import components
 from grouplink.errors import InputError, Option
 from grouplink.evaluation.alignment import Pairs, Unlisted, align
 from grouplink.evaluation.sweeps import Sweep
 from grouplink.files.read import read_table
 from grouplink.files.text import find_column
+from grouplink.graph.edge_list import SIMILARITIES, read_edges
 from grouplink.partitions import connected, smallest_member
 from grouplink.pipeline.inputs import unchanged
 from grouplink.records.memberships import membership, pair_columns, predictions
@@ -23,6 +25,7 @@ from grouplink.records.roles import IDS, TRUTHS, find_roles
 from grouplink.records.sourced import in_full
 from grouplink.records.sources import source_name
 from grouplink.records.stack import Stack, stack
+from grouplink.records.temporal import temporal_rule
 from grouplink.records.types import Records
 from grouplink.records.verdicts import linked_pairs
 
@@ -96,14 +99,24 @@ def read_truth(
 
 
 def read_clustering(
-    records: Records, sources: dict[float | None, Source], keys: dict[str, str], pairs: bool | None = None
+    records: Records,
+    sources: dict[float | None, Source],
+    keys: dict[str, str],
+    pairs: bool | None = None,
+    thresholds: Sequence[float] = (),
 ) -> Sweep:
-    """A file for each threshold, a file with a column for each, or a single clustering."""
+    """A file for each threshold, a file with a column for each, or a single clustering.
+
+    Pairs with a similarity are cut at the `thresholds`, unless `pairs` says that all are links.
+    """
     found: dict[float, np.ndarray] = {}
     for threshold, source in sources.items():
         table = read_source(source, records.ids)
         table = _with_their_ids(table, not find_column(table, *IDS) if pairs is None else pairs, records)
         if pairs or (pairs is None and _lists_pairs(table, records.ids, source.file)):
+            if not pairs and threshold is None and (score := find_column(table, *SIMILARITIES)):
+                logger.info("%s is cut at each threshold by its column %r", source.file, score)
+                return Sweep(keys, thresholds, _cut(table, records.ids, thresholds))
             found[np.nan if threshold is None else threshold] = _closure(table, records.ids, source.file)
             continue
         for at, labels in _columns(table, threshold, source.file):
@@ -128,6 +141,16 @@ def _lists_pairs(table: pd.DataFrame, ids: pd.Index, file: Path) -> bool:
         return False
     logger.info("%s lists pairs: their chains are the clusters, and a record in none is a singleton", file)
     return True
+
+
+def _cut(table: pd.DataFrame, ids: pd.Index, thresholds: Sequence[float]) -> np.ndarray:
+    try:
+        graph, _ = read_edges(table.loc[linked_pairs(table, ids)[0].index], ids)
+    except InputError as error:
+        raise InputError(
+            *error.args, ". To take every pair as a link, write `{file: FILE, pairs: true}`"
+        ) from error
+    return components(graph, thresholds, temporal_rule(len(ids), None))
 
 
 def _closure(table: pd.DataFrame, ids: pd.Index, file: Path) -> np.ndarray:

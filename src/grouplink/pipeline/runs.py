@@ -71,9 +71,8 @@ def _runs(data: Dataset) -> Iterator[Run]:
     for name, outside in config.clusterings.items():
         attribute_set = "all" if config.dataset and name in skye.METHODS else "outside"
         sources = {at: data.source(path) for at, path in outside_files(outside, config).items()}
-        yield Run(
-            data, keys(attribute_set, "", name, ""), "outside", {"sources": sources, "pairs": outside.pairs}
-        )
+        arguments = {"sources": sources, "pairs": outside.pairs, "thresholds": config.thresholds}
+        yield Run(data, keys(attribute_set, "", name, ""), "outside", arguments)
 
 
 def _setting(options: dict[str, Any]) -> str:

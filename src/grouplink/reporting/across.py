@@ -66,6 +66,7 @@ def pooled_areas(tables: Tables, pool: list[About]) -> pd.DataFrame:
 
 def pooled_f1(tables: Tables, pool: list[About]) -> pd.DataFrame:
     best = pd.concat(about.rows(tables["best"]) for about in pool)
+    best["method"] = best["method"].map(pool[0].shared_name)
     if len(pool) > 1:
         best = _means(best, ["held_out_f1"]).reset_index()
         f1, margin = best["held_out_f1"], best["held_out_f1_margin"]
@@ -88,7 +89,9 @@ def pooled_table6(table: pd.DataFrame, study: Study) -> Table:
 
 
 def methods_of(study: Study) -> list[str]:
-    return list(dict.fromkeys(method for about in study.scored for method in about.methods))
+    return list(
+        dict.fromkeys(about.shared_name(method) for about in study.scored for method in about.methods)
+    )
 
 
 def datasets_table(table: pd.DataFrame, study: Study) -> Table:

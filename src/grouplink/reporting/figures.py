@@ -79,9 +79,9 @@ def draw_precision_recall(
     methods = swept["method"].unique()
     caption = sentences(
         "Figure 7. Precision and recall of the linked pairs, for each method and graph",
-        "The points on a line are thresholds, and each method's best line shows their values"
+        "The points on a line are thresholds, and the best line shows their values where there is room"
         * len(methods[:1]),
-        "A method without a threshold is a single point, in the colour of its attribute set"
+        "A method without a threshold is a single point, coloured by its attribute set if it has one"
         * len(single[:1]),
         IN_SAMPLE if any(rows["setting"]) else "",
     )

@@ -33,7 +33,8 @@ def draw_datasets(table: pd.DataFrame, paths: Paths, study: Study) -> None:
             rows = pd.concat(rows.set_index("method").reindex([method]) for rows in pools.values())
             places = np.arange(len(pools)) + offset
             panel.hlines(places, rows["held_out_low"], rows["held_out_high"], colour)
-            panel.plot(rows["held_out_f1"], places, marker, color=colour, label=study.names.method(method))
+            label = study.names.method(method)
+            panel.plot(rows["held_out_f1"], places, marker, color=colour, label=label, clip_on=False)
         panel.set_xlim(right=min(panel.get_xlim()[1], 1.005))
 
 

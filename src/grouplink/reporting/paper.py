@@ -1,12 +1,13 @@
 """An experiment beside the paper: the published Table 6, and whether each of its findings holds."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import pandas as pd
 
 from grouplink.reporting.across import each_pool
 from grouplink.reporting.selection import GRAPH, areas_of_curves, best_settings
-from grouplink.reporting.study import PAPER_GRAPH, PAPER_METHODS, About, Study, Tables, sentences
+from grouplink.reporting.study import PAPER_GRAPH, PAPER_METHODS, PLAIN_NAMES, About, Study, Tables, sentences
 from grouplink.reporting.table import Table
 from grouplink.reporting.tables import AREAS, AREAS_HEADER, decimal, stacked
 
@@ -26,18 +27,17 @@ THRESHOLDS = [0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 1.0]
 def beside_published(table6: pd.DataFrame, study: Study) -> pd.DataFrame:
     """For each of the paper's methods, the published row and then this experiment's."""
     parts = [PUBLISHED.reset_index().assign(source="Published")]
-    comparable = {study.pool_name(about) for about in study.scored if about.beside_paper}
+    comparable = {study.pool_name(about): about for about in study.scored if about.beside_paper}
     for name, rows in each_pool(study, table6):
-        if name in comparable:
-            ours = rows[~rows["method"].isin(study.names.outside)].replace(
-                {"method": {"conn_comp": "components"}}
-            )
-            parts.append(ours.assign(source=name or "This run"))
+        if about := comparable.get(name):
+            ours = rows[~rows["method"].isin(study.names.outside)]
+            parts.append(ours.assign(method=ours["method"].map(about.shared_name), source=name or "This run"))
     rows = pd.concat(parts)[["method", "source", *AREAS]]
     return pd.concat([rows[rows["method"] == method] for method in PAPER_METHODS], ignore_index=True)
 
 
 def published_table(table: pd.DataFrame, study: Study) -> Table:
+    study = replace(study, datasets=[about for about in study.scored if about.beside_paper])
     caption = "The published Table 6 beside this experiment's."
     note = sentences(
         "The published rows are for names only, unweighted, on the real Skye certificates",
@@ -49,7 +49,7 @@ def published_table(table: pd.DataFrame, study: Study) -> Table:
         return Table(caption, AREAS_HEADER, cells, note=note)
 
     return stacked(
-        [(study.names.method(name), part(rows)) for name, rows in table.groupby("method", sort=False)]
+        [(PLAIN_NAMES.method(name), part(rows)) for name, rows in table.groupby("method", sort=False)]
     )
 
 
@@ -101,7 +101,7 @@ def findings_table(table: pd.DataFrame, study: Study) -> Table:
         {name or "Holds here": cells(rows) for name, rows in each_pool(study, table)}, axis="columns"
     )
     note = sentences(
-        study.note,
+        replace(study, datasets=[about for about in study.scored if about.repeats_paper]).note,
         "Findings compare the paper's three methods, on names only, unweighted",
         "A count is of the seeds in which the finding holds" if len(study.pools) < len(study.scored) else "",
     )

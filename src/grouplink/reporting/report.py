@@ -78,8 +78,15 @@ def births_parts(tables: Tables, study: Study, figures: dict[str, Figure]) -> di
         "chapters": [
             _chapter(tables, study, about, stems) for about in study.datasets if about.name in drawn
         ],
+        "firmness": _firmness(tables["findings"]) if study.several and "findings" in tables else None,
         "paper_thresholds": paper.THRESHOLDS,
     }
+
+
+def _firmness(findings: pd.DataFrame) -> dict[str, int]:
+    totals = findings.groupby("finding")[["holds", "seeds"]].sum()
+    always, never = totals["holds"].eq(totals["seeds"]).sum(), totals["holds"].eq(0).sum()
+    return {"findings": len(totals), "always": always, "never": never}
 
 
 def _leaders(best: pd.DataFrame) -> dict[str, Any]:

@@ -106,6 +106,10 @@ class About:
         on_graph = PAPER_GRAPH in self.graphs and not set(PAPER_METHODS).isdisjoint(self.methods)
         return on_graph or self.source == "skye"
 
+    def shared_name(self, method: str) -> str:
+        """The Skye files call one of the paper's methods by another name."""
+        return "components" if (self.source, method) == ("skye", "conn_comp") else method
+
     def rows(self, table: pd.DataFrame) -> pd.DataFrame:
         return table[table["dataset"] == self.name].drop(columns="dataset") if self.name else table
 

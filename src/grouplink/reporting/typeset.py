@@ -32,10 +32,21 @@ def _metrics(rows: pd.DataFrame, note: str, names: Names) -> Table:
     return _plain(caption)(rows.loc[:, : CATEGORIES[-1]], note, names)
 
 
+def _blocking(rows: pd.DataFrame, note: str, names: Names) -> Table:
+    make = _plain(
+        "The pairs that blocking keeps.",
+        "The reduction ratio is the share of all pairs that it spares",
+        "Pairs completeness, which needs a truth, is the share of true pairs that it keeps",
+        places=5,
+    )
+    # A blocking that has no name is filed as "default", even if it is the user's own.
+    return make(rows.replace({"blocking": {"default": "As configured"}}), note, names)
+
+
 def _weights(rows: pd.DataFrame, note: str, names: Names) -> Table:
     make = _plain(
         "The weight of each attribute.",
-        "m is the chance that the attribute agrees in a true pair, and u in a random pair",
+        "m is the chance that the attribute is identical in a true pair, and u in a random pair",
         "A weight is log2(m/u), or 0 if that is negative",
         places=4,
     )
@@ -54,12 +65,7 @@ MAKERS: dict[str, Maker] = {
     "metrics": _metrics,
     "auc": _plain("Areas under the curves, for every graph and setting."),
     "agreement": _plain("Pairwise F1 between each two methods."),
-    "blocking": _plain(
-        "The pairs that blocking keeps.",
-        "The reduction ratio is the share of all pairs that it spares",
-        "Pairs completeness, which needs a truth, is the share of true pairs that it keeps",
-        places=5,
-    ),
+    "blocking": _blocking,
     "weights": _weights,
 }
 
