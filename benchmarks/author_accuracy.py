@@ -169,8 +169,9 @@ def draw(case: Case) -> None:
 def rewrite(table: str) -> None:
     """Replace the manual's table that has the same first heading."""
     print(table)
-    page, start = DOCS / "authors.md", re.escape(table[: table.index("|", 1) + 1])
-    page.write_text(re.sub(rf"(?m)^{start}.*\n(\|.*\n)*", lambda _: table, page.read_text("utf-8")), "utf-8")
+    page, heading = DOCS / "authors.md", re.escape(table.split("|")[1].strip())
+    text = re.sub(rf"(?m)^\| {heading} +\|.*\n(\|.*\n)*", lambda _: table, page.read_text("utf-8"))
+    page.write_text(text, "utf-8")
 
 
 def main() -> None:

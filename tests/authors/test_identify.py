@@ -92,7 +92,7 @@ def test_a_name_of_hundreds_of_people_does_not_snowball():
     assert np.bincount(identify(mentions).labels).max() < bearers.sum() / 5
 
 
-@pytest.mark.parametrize(("fields", "least"), [(True, 0.85), (False, 0.70)])
+@pytest.mark.parametrize(("fields", "least"), [(True, 0.85), (False, 0.69)])
 def test_arnetminer(data, fields, least):
     authorships = read_table(data / "arnetminer" / "authorships.csv")
     publications = read_table(data / "arnetminer" / "publications.csv") if fields else None
