@@ -90,3 +90,8 @@ def test_extreme_clusterings_have_defined_values(truth, predicted, category, f1,
     scores = score(truth, predicted, mapping)
     assert (scores[category], scores["f1"]) == (len(truth), f1)
     assert np.isfinite(list(scores.values())).all()
+
+
+def test_no_precision_exceeds_one_with_a_partial_truth():
+    scores = score(np.array([0, 0, -1, -1, -1, 5, -1, -1]), np.array([0, 0, 0, 0, 0, 5, 5, 5]))
+    assert scores["ceaf_e_precision"] == pytest.approx((4 / 7 * 2 / 5 + 1 / 2 * 1 / 3) / (2 / 5 + 1 / 3))

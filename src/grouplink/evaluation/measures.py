@@ -89,8 +89,10 @@ def ceaf_by_mention(table: Contingency) -> Scores:
 def ceaf_by_entity(table: Contingency) -> Scores:
     """Luo (2005): the Dice similarity of the best one-to-one matching, per cluster."""
     dice = 2 * table.shared / (table.true_size + table.predicted_size)
-    total = dice[heaviest_matching(table.true, table.predicted, dice, exact=False)].sum()
-    return _with_f1(_ratio(total, _predicted_clusters(table)), _ratio(total, _true_clusters(table)))
+    matched = heaviest_matching(table.true, table.predicted, dice, exact=False)
+    labelled = np.bincount(table.predicted, table.shared)[table.predicted] / table.predicted_size
+    precision = _ratio((dice * labelled)[matched].sum(), _predicted_clusters(table))
+    return _with_f1(precision, _ratio(dice[matched].sum(), _true_clusters(table)))
 
 
 def adjusted_rand(table: Contingency) -> float:

@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from grouplink.compiled import in_threads
 from grouplink.errors import InputError, Option, unknown_name
 from grouplink.files.text import TEXT, as_text, find_column, header_key, source_of
 from grouplink.records import roles
@@ -20,7 +21,7 @@ from grouplink.records.matched_columns import Matched, Source, match_columns, su
 from grouplink.records.prepare import DEFAULT_SCHEMA, Schema, attributes, record_ids
 from grouplink.records.sources import JOINT, SOURCE, check_names
 from grouplink.records.text import encode
-from grouplink.records.types import MISSING, Records
+from grouplink.records.types import MISSING, Column, Records
 
 log = logging.getLogger(__name__)
 
@@ -76,15 +77,17 @@ class Stack:
         ids = self.table["record_id"].array
         order = pc.sort_indices(pa.table({"id": ids}).combine_chunks()["id"]).to_numpy().astype(np.int64)
         chosen = slice(None) if rows is None else rows
-        columns = {}
-        for name in names:
+
+        def encoded(name: str) -> Column:
             read = partial(encode_dates, report=False) if self.shared[name].dates else encode
             column, codes = (
                 read(self.table[name].iloc[chosen], self.schema.missing),
                 np.full(len(ids), MISSING, np.int32),
             )
             codes[chosen] = column.codes
-            columns[name] = replace(column, codes=codes[order])
+            return replace(column, codes=codes[order])
+
+        columns = dict(zip(names, in_threads(encoded, names), strict=True))
         pa.default_memory_pool().release_unused()
         return Records(pd.Index(ids.take(order)), order, columns, source=self.source[order])
 

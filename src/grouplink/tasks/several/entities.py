@@ -54,7 +54,7 @@ class Entities:
 
     def find(self, with_repeats: bool) -> tuple[np.ndarray, Doubts]:
         for source in range(1, self.count):
-            self._match(source, self.home < source)
+            offers = self._match(source, self.home < source)
         merging = with_repeats and self.fit.repeats.counts.any()
         if merging:
             self._merge_repeats()
@@ -64,7 +64,8 @@ class Entities:
         if merging:
             self._doubt_repeats(*self._merge_repeats())
         for source in turns:
-            self._doubt(source)
+            is_same = self.count == 2 and not merging  # as in the one turn that there was
+            self._doubt(source, offers if is_same else self._offers(source, self.home != source))
         return self.labels, self._doubts()
 
     def _sets(self, labels: np.ndarray) -> np.ndarray:
@@ -108,15 +109,16 @@ class Entities:
         sweeps = int(np.clip(_MOST_MESSAGES // (len(odds) + 1), *_SWEEPS))
         return Offers(node, contest, odds, contest.chances(odds, sweeps))
 
-    def _match(self, source: int, is_open: np.ndarray) -> None:
-        node, contest, _, chances = self._offers(source, is_open)
+    def _match(self, source: int, is_open: np.ndarray) -> Offers:
+        node, contest, _, chances = offers = self._offers(source, is_open)
         chosen, joins = contest.best(chances), np.arange(len(node))
         joins[contest.left[chosen]] = contest.right[chosen]
         self.labels = smallest_member(joins[node])
+        return offers
 
-    def _doubt(self, source: int) -> None:
+    def _doubt(self, source: int, offers: Offers) -> None:
         """A record's confidence is the chance of its link, or of its having none."""
-        node, contest, odds, chances = self._offers(source, self.home != source)
+        node, contest, odds, chances = offers
         is_linked = self.labels[contest.left] == self.labels[contest.right]
         chances = contest.with_exchanges(chances, odds, np.flatnonzero(is_linked))
         moving = self.home == source

@@ -40,14 +40,15 @@ def shortlist(table: pd.DataFrame, source: np.ndarray) -> Shortlist | None:
     if sizes.max() < max(_LEAST_ROWS, _LEAST_RATIO * (len(source) - sizes.max())):
         return None
     small = source != sizes.argmax()
-    coded = dict(zip(table, in_threads(lambda name: _coded(table[name], small), table), strict=True))
+    # Beginnings allow for a slip in every column, where there are too few columns to leave one out.
+    forms = 1 + (len(table.columns) <= _MOST_IN_KEY + 1)
+    coded = dict(zip(table, in_threads(lambda name: _coded(table[name], small, forms), table), strict=True))
     varied = sorted(coded.values(), key=lambda codes: -len(np.unique(codes[0][small])))[:_MOST_COLUMNS]
     keys = [
         [codes[form] for codes in chosen]
         for count in range(1, _MOST_IN_KEY + 1)
         for chosen in combinations(varied, count)
-        # Beginnings allow for a slip in every column, where there are too few columns to leave one out.
-        for form in range(1 + (count > 1 and len(varied) <= _MOST_IN_KEY + 1))
+        for form in range(forms if count > 1 else 1)
     ]
     keys += [[codes[0] for codes in varied]] * (len(varied) > _MOST_IN_KEY)
     kept = small.copy()
@@ -62,20 +63,24 @@ def shortlist(table: pd.DataFrame, source: np.ndarray) -> Shortlist | None:
     return Shortlist(kept, {name: thinning(codes[0]) for name, codes in coded.items()})
 
 
-def _coded(values: pd.Series, small: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Numbers for each row's text and for its beginning; -1 if no row of the small files has it."""
+def _coded(values: pd.Series, small: np.ndarray, count: int) -> list[np.ndarray]:
+    """Numbers for each row's text and perhaps for its beginning; -1 if no row of the small files has it."""
     codes, distinct = pd.factorize(values)
-    texts = pc.utf8_lower(pa.array(distinct))
+    texts = pc.utf8_lower(pa.table({"text": distinct.array})["text"].combine_chunks())
     if not pc.all(pc.string_is_ascii(texts)).as_py():
         texts = pc.utf8_normalize(texts, "NFKD")
-    texts = pc.replace_substring_regex(texts, r"[^\pL\pN]+", "")  # Roughly `normalise`, but far faster.
+    texts = pc.replace_substring(texts, " ", "")  # All this is roughly `normalise`, but far faster.
+    is_odd = pc.invert(pc.utf8_is_alnum(texts))
+    texts = pc.replace_with_mask(
+        texts, is_odd, pc.replace_substring_regex(texts.filter(is_odd), r"[^\pL\pN]+", "")
+    )
     forms = []
-    for form in (texts, pc.utf8_slice_codeunits(texts, 0, _BEGINNING)):
+    for form in (texts, pc.utf8_slice_codeunits(texts, 0, _BEGINNING))[:count]:
         wanted = pc.unique(form.take(codes[small]))
         forms.append(
             pc.index_in(form, wanted.filter(pc.not_equal(wanted, ""))).fill_null(-1).to_numpy()[codes]
         )
-    return forms[0], forms[1]
+    return forms
 
 
 def _sharing(key: list[np.ndarray], small: np.ndarray, is_whole: bool) -> np.ndarray:

@@ -1,6 +1,5 @@
 """The task of linking several files, and its two steps: learning a model, and matching with it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import ClassVar
@@ -31,7 +30,6 @@ from grouplink.tasks.several.terms import PairScorer
 from grouplink.tasks.several.weights import ratio_of
 from grouplink.tasks.several.words import with_words
 
-_YEAR = re.compile(r"1[5-9]\d\d|20[0-3]\d")
 _SAMPLE = 40_000
 _LEARNING_ROUNDS, _MATCHING_ROUNDS = (4, 4), 12
 # A pair is weighed if its odds are above these, were the smaller file all in the larger.
@@ -78,7 +76,7 @@ def pose_files(
 def learn_model(records: Records, task: SeveralFiles, comparators: Comparators) -> Model:
     """The columns' kinds, ties and variants, and m, from the pairs that are easy to find."""
     chosen = _sampled(records, _searched(records, task))
-    model, batch = first_model(records, chosen, task, {**_numbered(records), **comparators})
+    model, batch = first_model(records, chosen, task, {"age": {"method": "year"}, **comparators})
     files = Files(
         task.source[batch.records], np.bincount(task.source[chosen], minlength=task.source.max() + 1)
     )
@@ -142,18 +140,6 @@ def find_matching(
     for whole, part in zip(everyone, doubts._replace(alternative=first[doubts.alternative]), strict=True):
         whole[batch.records] = part
     return Matching(records, task, model, labels, everyone, fit)
-
-
-def _numbered(records: Records) -> Comparators:
-    """Years and ages are near by their difference. Short codes are never near."""
-    kinds = {}
-    for name, column in records.columns.items():
-        sample = column.values[:: len(column.values) // 200 + 1]
-        if name == "age" or np.mean([bool(_YEAR.fullmatch(value)) for value in sample] or [False]) > 0.9:
-            kinds[name] = {"method": "year"}
-        elif max(map(len, sample), default=0) <= 2 and not name.endswith("_name"):
-            kinds[name] = {"method": "exact"}
-    return kinds
 
 
 def _searched(records: Records, task: SeveralFiles) -> np.ndarray:
