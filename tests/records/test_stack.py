@@ -88,6 +88,15 @@ def test_ids_truths_and_row_numbers_are_never_shared():
     assert stacked.table["record_id"].iloc[[0, 9]].tolist() == ["a:0", "b:0"]
 
 
+def test_a_number_is_shared_only_if_people_keep_it():
+    census = generate_censuses(300)["1881"].rename_axis("kept").reset_index().sample(frac=1, random_state=0)
+    tables = {"a": census, "b": census[::-1]}
+    stacked = stack(
+        {name: own.assign(line=[k % 30 + 1 for k in range(len(own))]) for name, own in tables.items()}
+    )
+    assert stacked.unmatched == {"a": ["line"], "b": ["line"]}
+
+
 def test_registers_are_matched_by_role():
     births = "birth_date|father_first|father_last|mother_first / 1861-03-04|John|Bain|Ann"
     stacked = stack({"a": table(births), "b": table("Baptised|Father|Mother / 2 May 1863|John Bain|Ann")})

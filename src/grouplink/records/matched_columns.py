@@ -14,6 +14,7 @@ from grouplink.records import contents, roles
 from grouplink.records.dates import holds_dates
 from grouplink.records.forms import Cells, Fields, dated, in_one_form, joined, texts
 from grouplink.records.headers import NAME_FIELDS, Meaning, meaning, meanings
+from grouplink.records.plain_pairs import counts_up, is_each_files_own
 from grouplink.records.prepare import Schema, attributes
 from grouplink.records.register import Register
 from grouplink.records.sources import SOURCE
@@ -31,6 +32,10 @@ class Matched:
     @property
     def dates(self) -> bool:
         return all(own.dates for own in self.cells.values())
+
+    @property
+    def values(self) -> dict[str, pd.Series]:
+        return {source: own.values for source, own in self.cells.items()}
 
     @property
     def headers(self) -> list[str]:
@@ -157,9 +162,18 @@ def match_columns(sources: list[Source], match: Mapping[str, str], births: bool)
     add(forms)
     spent = {h for own in years.values() for h in own.headers}
     spent |= {h for own in said.values() for h in own.get(Meaning(field="age"), ())}
+    understood = set(shared)
     add_by_header([[h] for h in dict.fromkeys(h for s in sources for h in free(s)) if h not in spent])
+    # Pages and households are mostly numbered afresh in each file, and then agree only by chance.
+    numbered = [
+        name
+        for name in shared
+        if name not in understood and all(map(counts_up, shared[name].values.values()))
+    ]
+    others = [matched.values for name, matched in shared.items() if name not in numbered]
+    for name in [name for name in numbered if not births and is_each_files_own(shared[name].values, others)]:
+        del shared[name]
     if ages and not births:
-        others = [{name: own.values for name, own in matched.cells.items()} for matched in shared.values()]
         add(ages_as_years(ages, years, forms, others))
     return {name: matched for name, matched in shared.items() if births or not matched.names_the_file}
 
@@ -225,14 +239,18 @@ def _counts_rows(values: pd.Series) -> bool:
 def suggested_match(frames: Mapping[str, pd.DataFrame], unmatched: Mapping[str, list[str]]) -> dict[str, str]:
     """Pairs of unmatched headers under which the files have many of the same values."""
     values = {
-        (name, header): {cell.casefold() for cell in frames[name][header].iloc[:5000].unique() if cell}
+        (name, header): {
+            cell.casefold()
+            for cell in frames[name][header].iloc[:5000].unique()
+            if cell and not (cell.isdigit() and len(cell) < 5)
+        }
         for name, headers in unmatched.items()
         for header in headers[:40]
     }
     shares = [
         (len(values[x] & values[y]) / max(min(len(values[x]), len(values[y])), 2), x[1], y[1])
         for x, y in combinations(values, 2)
-        if x[0] != y[0]
+        if x[0] != y[0] and header_key(x[1]) != header_key(y[1])
     ]
     match: dict[str, str] = {}
     for share, first, second in sorted(shares, reverse=True):

@@ -8,8 +8,8 @@ import pandas as pd
 
 from grouplink.records.ages import YEAR, read_ages
 from grouplink.records.forms import Cells, Fields
+from grouplink.records.plain_pairs import Others, plain_pairs
 
-Others = list[dict[str, pd.Series]]  # the other shared columns, by source
 _A_YEAR = re.compile(r"(?<!\d)(1[5-9]\d\d|20\d\d)(?!\d)")
 _LONGEST_RANGE = 5 * YEAR  # "adult" tells no year
 _WIDEST_SHIFT = 2500
@@ -65,17 +65,9 @@ def _event_year(fields: Fields) -> Cells | None:
 
 
 def _shifts(known: np.ndarray, unknown: np.ndarray, first: str, second: str, others: Others) -> np.ndarray:
-    """How often each difference occurs between two rows that alone have their values, one in each file."""
-    both = [pd.concat([own[first], own[second]]) for own in others if first in own and second in own]
-    codes = sorted((pd.factorize(column.str.lower())[0] for column in both), key=np.max, reverse=True)
-    key, found = np.zeros(len(known) + len(unknown), np.int64), np.full(len(unknown), np.nan)
-    for column in codes:  # Each further column makes more rows unique, and fewer agree.
-        key = pd.factorize(key * (column.max() + 1) + column)[0]
-        left, right = np.split(key, [len(known)])
-        alone = (np.bincount(left, minlength=len(key)) == 1) & (np.bincount(right, minlength=len(key)) == 1)
-        value = np.full(len(key), np.nan)
-        value[left] = known
-        found = np.where(alone[right], value[right] - unknown, found)
+    """How often each difference occurs between rows that are plainly in both files."""
+    left, right = plain_pairs(first, second, others)
+    found = known[left] - unknown[right]
     return np.bincount(
         (found[np.abs(found) < _WIDEST_SHIFT] + _WIDEST_SHIFT).astype(int), minlength=2 * _WIDEST_SHIFT
     )
