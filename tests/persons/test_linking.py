@@ -74,6 +74,7 @@ def test_decisions_are_obeyed():
         ({"births": BIRTHS[:0]}, "has no records"),
         ({"marriages": BIRTHS}, "no column for the groom's name"),
         ({"within": "parish"}, "parish"),
+        ({"deaths": DEATHS.rename(columns={"date": "baptism_date"})}, "has dates in 'baptism_date'"),
         ({"columns": {"deaths.colour": "age"}}, "'colour' is no role"),
         ({"decisions": table("a,b,c\nb1,d1,same")}, "a mention is named as in births:b1:child"),
         ({"decisions": table("a,b,c\nbirths:b1:child,births:b3:child,same")}, "which cannot be"),
@@ -90,6 +91,16 @@ def test_other_headers_give_the_same_lives():
     )
     result = grouplink.reconstitute(BIRTHS, MARRIAGES, deaths, columns={"deceased_name": "v1"})
     assert lives(result) == lives(grouplink.reconstitute(BIRTHS, MARRIAGES, DEATHS))
+
+
+def test_an_age_may_stand_in_a_column_for_each_unit():
+    deaths = table("date,name,age days,age months,age\n1820-07-01,Ann Bain,2,6,\n1820-07-01,Eve Orr,,,40")
+    assert grouplink.reconstitute(deaths=deaths).persons.set_index("first")[
+        "birth_year_from_age"
+    ].to_dict() == {
+        "Ann": 1820.0,
+        "Eve": 1780.0,
+    }
 
 
 def test_within_keeps_parishes_apart(monkeypatch):

@@ -10,12 +10,12 @@ import pandas as pd
 from grouplink.errors import InputError, Option
 from grouplink.files.text import require_column, source_of
 from grouplink.records import names
-from grouplink.records.ages import read_ages
+from grouplink.records.ages import read_age, read_ages
 from grouplink.records.couples import split_couples
-from grouplink.records.dates import encode_dates, joined_date
+from grouplink.records.dates import encode_dates, holds_dates, joined_date
 from grouplink.records.headers import NAME_FIELDS, Meaning, meaning, meanings
 from grouplink.records.prepare import Schema, checked_ids, record_ids
-from grouplink.records.text import distinct_values, missing_set, sorted_column
+from grouplink.records.text import distinct_values, missing_set, normalise, sorted_column
 from grouplink.records.types import MISSING, Column
 from grouplink.tasks.persons.mentions import ROLES_BY_REGISTER
 
@@ -31,6 +31,9 @@ _NEEDED: dict[str, list[tuple[str, ...]]] = {
     "marriages": [("groom",), ("bride",)],
     "deaths": [("deceased",)],
 }
+
+
+_YEARS = (None, read_age("2"))  # what a number becomes beside a word that is no shorter unit
 
 
 class Book:
@@ -52,16 +55,34 @@ class Book:
         )
         said = {header: found for header, found in meanings(frame).items() if header not in given.values()}
         self.headers: dict[tuple[str, str, str], str] = {}
-        for header, found in [(header, _role(role)) for role, header in given.items()] + [*said.items()]:
+        self._said = [(header, _role(role)) for role, header in given.items()] + [*said.items()]
+        for header, found in self._said:
             if not found.unknown:
                 self.headers.setdefault((self._who(found), found.event, found.field), header)
+        self._check()
+
+    def _check(self) -> None:
+        register, source = self.register, f"{source_of(self.frame)}, given as {self.register},"
         for roles in _NEEDED[register]:
             if not any(self.has_names(role) for role in roles):
                 raise InputError(
-                    f"{source_of(frame)}, given as {register}, has no column for the {roles[0]}'s name: "
-                    "check that it is the right file, or name the column with ",
+                    f"{source} has no column for the {roles[0]}'s name: check that it is the right file, or "
+                    "name the column with ",
                     Option("columns", {f"{register}.{roles[0]}_name": "HEADER"}, flag="column"),
                 )
+        if any(
+            ("", event, field) in self.headers for event in EVENTS[register] for field in ("date", "year")
+        ):
+            return
+        if dates := [header for header, cells in self.frame.items() if holds_dates(cells)]:
+            raise InputError(
+                f"{source} has dates in {dates[0]!r}, but none that are headed as those of {register}: check "
+                "that it is the right file, and then add ",
+                Option("columns", {f"{register}.date": dates[0]}, flag="column"),
+                " or, if it has none, ",
+                Option("columns", {f"{register}.date": ""}, flag="column"),
+            )
+        log.warning(f"{source} has no dates, so its records are linked by their names alone.")
 
     def _who(self, found: Meaning) -> str:
         if self.register == "marriages":
@@ -97,10 +118,10 @@ class Book:
     def names(self, role: str) -> tuple[Column, Column]:
         """The forenames and the surname, without titles and remarks. A maiden name is preferred."""
         whole = self.text(role, "name")
-        if role in ("father", "mother") and not self.has_names(role):
-            couples = self.text("parents", "name")
+        if role.endswith(("father", "mother")) and not self.has_names(role):
+            couples = self.text(role[: -len("father")] + "parents", "name")
             parted = split_couples(couples.values, bool(self.text(self.principal, "last").values))
-            whole = rewritten(couples, [parted[text][role == "mother"] for text in couples.values])
+            whole = rewritten(couples, [parted[text][role.endswith("mother")] for text in couples.values])
         split = names.split_names(whole.values, self.missing)
         first, last = (rewritten(whole, [split[text][k] for text in whole.values]) for k in (0, 1))
         own = {field: self.text(role, field) for field in ("first", "maiden", "last")}
@@ -120,11 +141,32 @@ class Book:
             )
         return None if cells is None else encode_dates(cells, self.missing, self.schema.date_order)
 
-    def ages(self, role: str) -> np.ndarray | None:
-        """[row, 2]: the fewest and the most days, or -1 twice."""
-        given = (self.cells(role, "age", event) for event in EVENTS[self.register][::-1])
-        cells = next((cells for cells in given if cells is not None), None)
-        return None if cells is None else read_ages(cells, self.missing)
+    def ages(self, role: str) -> tuple[np.ndarray, Column] | None:
+        """[row, 2]: the fewest and the most days, or -1 twice; and the ages as they are written.
+
+        Years, months and days may stand in columns of their own, whose headers name the unit.
+        """
+        who = "" if role == self.principal != "groom" else role
+        units: dict[str, str] = {}
+        for header, found in self._said:
+            if (self._who(found), found.field) == (who, "age") and found.event in EVENTS[self.register]:
+                words = normalise(header).split()
+                units.setdefault(
+                    next((word for word in words if read_age(f"2 {word}") not in _YEARS), ""), header
+                )
+        if not units or "" in units.values():
+            return None
+        parts = []
+        for unit, header in sorted(
+            units.items(), key=lambda own: read_age(f"1 {own[0]}") or (), reverse=True
+        ):
+            self.used[header] = f"{role}_age"
+            cells = self.frame[header]
+            bare = cells.str.isdecimal() & bool(unit or len(units) > 1)
+            parts.append(cells.mask(bare, cells + f" {unit or 'years'}"))
+        ages = sum((" " + part for part in parts[1:]), parts[0]).str.strip().rename(parts[0].name)
+        ages.attrs = self.frame.attrs
+        return read_ages(ages, self.missing), sorted_column(*distinct_values(ages, self.missing))
 
 
 def _role(text: str) -> Meaning:

@@ -229,7 +229,9 @@ def _birth(book: Book, role: str, days: Dates) -> tuple[np.ndarray, np.ndarray, 
     born, spread = np.full((2, len(book.frame)), np.nan)
     if role == "child":
         return born, spread, book.blank
-    if (ages := book.ages(role)) is not None:
+    written = book.blank
+    if stated := book.ages(role):
+        ages, written = stated
         born, spread = _years(days.earliest - ages[:, 1], days.latest - ages[:, 0])
         born[ages[:, 0] < 0] = np.nan
     if date := book.date(role, "birth"):
@@ -237,7 +239,7 @@ def _birth(book: Book, role: str, days: Dates) -> tuple[np.ndarray, np.ndarray, 
         born, spread = np.where(np.isnan(given[0]), [born, spread], given)
     # A date of birth on a later record was often worked out from an age, so it is trusted no further.
     age = np.nan_to_num(_years(days.earliest, days.latest)[0] - born, nan=30).clip(0)
-    return born, spread + _MISJUDGED * age + _BAPTISED_AFTER, book.text(role, "age")
+    return born, spread + _MISJUDGED * age + _BAPTISED_AFTER, written
 
 
 def _address(book: Book, role: str) -> Column:
