@@ -74,6 +74,7 @@ def test_decisions_are_obeyed():
         ({"births": BIRTHS[:0]}, "has no records"),
         ({"marriages": BIRTHS}, "no column for the groom's name"),
         ({"within": "parish"}, "parish"),
+        ({"within": "date"}, "no date of the births occurs in another register"),
         ({"deaths": DEATHS.rename(columns={"date": "baptism_date"})}, "has dates in 'baptism_date'"),
         ({"columns": {"deaths.colour": "age"}}, "'colour' is no role"),
         ({"decisions": table("a,b,c\nb1,d1,same")}, "a mention is named as in births:b1:child"),
@@ -122,6 +123,24 @@ def test_namesakes_are_not_guessed():
         births, deaths=pd.DataFrame({"date": ["1860"], "deceased_name": "John Bain"})
     )
     assert len(result.persons) == 4
+
+
+def test_two_namesakes_who_could_change_places_are_in_doubt(population):
+    births, marriages = (population[1][name][:300] for name in ("births", "marriages"))
+    year = int(births.iloc[0, 1][:4])
+    boys = {births.columns[1]: [str(year), str(year + 1)], "record_id": ["x", "y"], "sex": "M"}
+    grooms = {"marriage_date": f"{year + 25}", "record_id": ["x", "y"], "bride_first": ["Una", "Zoe"]}
+    mentions = grouplink.reconstitute(
+        pd.concat([births, pd.DataFrame(boys).assign(child_first="Otto", child_last="Quill")]),
+        pd.concat([marriages, pd.DataFrame(grooms).assign(groom_first="Otto", groom_last="Quill")]),
+    ).mentions
+    assert mentions.query("first == 'Otto'")["confidence"].max() < 0.9
+
+
+def test_a_child_takes_the_fathers_surname_and_an_age_stands_in_for_a_birth():
+    births = table("date,child_first,father_name\n1801-03-04,Ann,John Bain")
+    persons = grouplink.reconstitute(births, deaths=DEATHS[3:4]).persons.set_index("first")
+    assert persons.loc["Ann", "last"] == "Bain" and 1 < persons.loc["Colin", "age_at_death"] < 2
 
 
 def test_links_are_right_and_confidence_is_honest(population):

@@ -15,7 +15,7 @@ from grouplink.files.write import atomic, write_table
 from grouplink.model.decisions import read_decisions
 from grouplink.tasks.persons import reconstitution
 from grouplink.tasks.persons.book import Book
-from grouplink.tasks.persons.mentions import BRIDE, DECEASED, GROOM, NOBODY, ROLES_BY_REGISTER
+from grouplink.tasks.persons.mentions import BRIDE, DECEASED, GROOM, NOBODY, ROLES, ROLES_BY_REGISTER
 from grouplink.tasks.persons.previous import carried_forward
 from grouplink.tasks.persons.registers import Registers, read_registers
 from grouplink.tasks.persons.tables import Tables, mention_names
@@ -93,6 +93,8 @@ def reconstitute(
         books, {name: require_column(frames[name], within) for name in frames if within}
     )
     _describe(registers, within)
+    if within:
+        _check_parts(registers, within)
 
     same, different = _decisions(registers, decisions)
     outcome = reconstitution.reconstitute(registers.mentions, same, different)
@@ -128,9 +130,33 @@ def _decisions(registers: Registers, decisions: pd.DataFrame | None) -> tuple[np
         return np.zeros((0, 2), np.int64), np.zeros((0, 2), np.int64)
     names = pd.Index(mention_names(registers, np.arange(len(registers.mentions))))
     try:
-        return read_decisions(as_text(decisions), names)
+        same, different = read_decisions(as_text(decisions), names)
     except InputError as error:
         raise InputError(*error.args, f" (a mention is named as in {names[0]})") from error
+    first, last = (registers.mentions.columns[name].codes[same] for name in ("first", "last"))
+    if len(
+        odd := same[
+            (first[:, 0] != first[:, 1]) & (last[:, 0] != last[:, 1]) & (np.minimum(first, last).min(1) >= 0)
+        ]
+    ):
+        a, b = names[odd[0]]
+        log.warning(
+            f"{len(odd):,} of the decisions join people with neither name in common, such as {a} and {b}."
+        )
+    return same, different
+
+
+def _check_parts(registers: Registers, within: str) -> None:
+    mentions = registers.mentions
+    register = np.array([name for name, _ in ROLES])
+    for name in registers.books if len(registers.books) > 1 else ():
+        own = (register == name)[mentions.role]
+        if not np.isin(mentions.part[own], mentions.part[~own]).any():
+            raise InputError(
+                f"no {within} of the {name} occurs in another register, so none of them could be linked: "
+                "spell it alike in all, or leave out ",
+                Option("within"),
+            )
 
 
 def _describe(registers: Registers, within: str | None) -> None:
@@ -161,4 +187,5 @@ def _summarise(result: Reconstitution) -> None:
     ):
         if len(own):
             linked = np.sum((size[own] > 1) & (person[own] != NOBODY))
-            log.info(f"Of {len(own):,} {who}, {linked:,} are linked: {has_birth[own].sum():,} to a birth.")
+            born = f": {has_birth[own].sum():,} to a birth" * ("births" in result.registers.books)
+            log.info(f"Of {len(own):,} {who}, {linked:,} are linked{born}.")

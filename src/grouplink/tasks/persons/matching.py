@@ -13,10 +13,12 @@ Each end has at most one link, so that rivals lower each other's chances.
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from grouplink.compiled import bare_kernel
 from grouplink.model.levels import CLOSE, OTHER
 from grouplink.model.parameters import CHANGEABLE, STEADY, shrunk
+from grouplink.partitions import pack
 from grouplink.tasks.persons.candidates import ABSENT, Evidence, Pairs, compared, pairs_by_keys
 from grouplink.tasks.persons.names import FIRST, LAST, Names
 from grouplink.tasks.persons.problem import Problem, Term, chance_pairs, per_year, term
@@ -182,7 +184,10 @@ class _Fit:
 
     def links(self) -> Links:
         terms = {"others": -np.log(self._others()).astype(np.float32), **self.weights}
-        return Links(self.i, self.j, self.chance, terms, self.pairs).take(self.chance > _WORTH_SHOWING)
+        chance = self.chance
+        if self.problem.one_each:
+            chance = _allowing_for_swaps(self.i, self.j, sum(terms.values()), chance, len(self.per_year))
+        return Links(self.i, self.j, chance, terms, self.pairs).take(chance > _WORTH_SHOWING)
 
 
 def _tally(own: Term, weights: np.ndarray) -> np.ndarray:
@@ -212,6 +217,22 @@ def _chances(
     for _ in range(_SWEEPS if one_each else 0):
         _sweep(i, j, odds, free, bids, np.zeros(size), np.zeros(size))
     return bids / (1 + np.bincount(j, bids, size))[j]
+
+
+def _allowing_for_swaps(
+    i: np.ndarray, j: np.ndarray, weight: np.ndarray, chance: np.ndarray, size: int
+) -> np.ndarray:
+    """Belief propagation is too sure where two links could as well exchange their ends, as namesakes' can."""
+    made, (out_of, into) = np.flatnonzero(chance > LIKELY), np.full((2, size), -1)
+    out_of[i[made]] = into[j[made]] = made
+    rival = np.flatnonzero((out_of[i] >= 0) & (into[j] >= 0) & (out_of[i] != into[j]))
+    one, other = out_of[i[rival]], into[j[rival]]
+    mirror = pd.Index(pack(i, j)).get_indexer(pack(i[other], j[one]))
+    odds = np.exp((weight[rival] + weight[mirror] - weight[one] - weight[other]).clip(max=0)) * (mirror >= 0)
+    share = 1 / (1 + np.bincount(one, odds, len(i)))
+    chance = np.minimum(chance, share)
+    chance[rival] = np.maximum(chance[rival], odds * np.minimum(chance[one], chance[other]))
+    return chance
 
 
 @bare_kernel

@@ -13,7 +13,7 @@ from grouplink.model.assign import assign
 from grouplink.model.batch import batches
 from grouplink.model.fields import take
 from grouplink.model.learn import learn
-from grouplink.partitions import connected
+from grouplink.partitions import connected, pack
 from grouplink.records.types import Column, Records
 from grouplink.tasks.families import Families
 from grouplink.tasks.persons import pedigree
@@ -21,7 +21,7 @@ from grouplink.tasks.persons.couples import Couples, couples_of, holders, join_c
 from grouplink.tasks.persons.kin import join_kin, spouses
 from grouplink.tasks.persons.lives import join_lives
 from grouplink.tasks.persons.matching import LIKELY, Links
-from grouplink.tasks.persons.mentions import CHILD, NOBODY, Mentions, at
+from grouplink.tasks.persons.mentions import CHILD, FATHER, MOTHER, NOBODY, PRINCIPALS, Mentions, at
 from grouplink.tasks.persons.names import read_names
 from grouplink.tasks.persons.stages import stages_of
 from grouplink.tasks.resolve import pose
@@ -29,6 +29,7 @@ from grouplink.tasks.resolve import pose
 log = logging.getLogger(__name__)
 _BATCH = 80_000  # mentions: whole parts are gathered until there is this much to learn from
 _ALL_BUT_CERTAIN = 0.99
+_A_GENERATION = 30  # years
 # Joins are made in these turns, and then by chance, so that it is the weaker of two that a rule refuses.
 KINDS = ("decision", "life", "siblings", "couple", "life", "spouse", "relatives")
 _DECISIONS, _SURE_LIVES, _SIBLINGS, _COUPLES, _LIVES, _SPOUSES, _KIN = range(len(KINDS))
@@ -85,8 +86,21 @@ def reconstitute(mentions: Mentions, same: np.ndarray, different: np.ndarray) ->
     np.add.at(doubt, proposals.pairs[~made].ravel(), np.repeat(proposals.chance[~made], 4))
     for parent in (mentions.father, mentions.mother):
         doubt[parent] += 1 - sure
+    doubt[_has_unweighed_namesake(mentions)] += LIKELY
     alone = facts[facts[:, pedigree.LEADER], pedigree.SIZE] == 1
     return Outcome(facts, np.where(alone, 1 - doubt[:-1].clip(0, 1), confidence), proposals, made)
+
+
+def _has_unweighed_namesake(mentions: Mentions) -> np.ndarray:
+    """Relatives on marriages and deaths are matched only as couples, so each may be a namesake."""
+    first, last = (mentions.columns[name].codes for name in ("first", "last"))
+    named = np.flatnonzero(np.minimum(first, last) >= 0)
+    name = pd.factorize(pack(pd.factorize(pack(first, last)[named])[0], mentions.part[named]))[0]
+    place = name * 1e4 + np.nan_to_num(mentions.time[named])
+    order = np.argsort(place)
+    near = np.diff(place[order]) < _A_GENERATION
+    namesakes = named[order][np.append(near, False)[: len(order)] | np.append(False, near)[: len(order)]]
+    return namesakes[~np.isin(mentions.role[namesakes], (*PRINCIPALS, FATHER, MOTHER))]
 
 
 def _siblings(mentions: Mentions) -> tuple[np.ndarray, np.ndarray]:

@@ -105,7 +105,9 @@ class Tables:
                 "family_id": self._family_ids(persons.family),
                 "birth_year": born,
                 "death_year": died,
-                "age_at_death": (died - born).clip(0).round(3),
+                "age_at_death": (died - np.where(np.isnan(born), _EPOCH + persons.born, born))
+                .clip(0)
+                .round(3),
                 "birth_year_from_age": np.where(np.isnan(born), _EPOCH + persons.born, np.nan).round(1),
                 "birth_record": record_ids(self.registers, persons.birth),
                 "death_record": record_ids(self.registers, persons.death),

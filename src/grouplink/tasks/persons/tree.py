@@ -25,6 +25,9 @@ from grouplink.tasks.persons.mentions import (
 ENDINGS = ("last record", "husband's death", "wife's death", "remarriage")
 
 
+_CUSTOMARY = 0.7
+
+
 class Persons(NamedTuple):
     sex: np.ndarray
     father: np.ndarray  # persons, or NOBODY
@@ -75,6 +78,12 @@ def grow(mentions: Mentions, facts: np.ndarray) -> Tree:
     maiden = np.select([mentions.role == CHILD, mentions.role == BRIDE], [1000, 20], 1)
     first = _usual(person, mentions.columns["first"], 1 + 0.5 * (mentions.role == CHILD), count)
     last = _usual(person, mentions.columns["last"], np.where(mentions.sex == FEMALE, maiden, 1), count)
+
+    # Where sons mostly bear their fathers' surnames, so does a child who is given none.
+    surname, fathers = at(mentions.columns["last"].codes, last), at(last, father)
+    sons = (own[:, pedigree.SEX] == MALE) & (last != NOBODY) & (fathers != NOBODY)
+    if np.sum(surname[sons] == surname[father[sons]]) >= _CUSTOMARY * sons.sum():
+        last = np.where((last == NOBODY) & (birth != NOBODY), fathers, last)
 
     grooms, wed = mentions.having(GROOM), np.flatnonzero(mentions.spouse != NOBODY)
     one, other = (
