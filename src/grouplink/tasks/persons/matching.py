@@ -186,7 +186,9 @@ class _Fit:
         terms = {"others": -np.log(self._others()).astype(np.float32), **self.weights}
         chance = self.chance
         if self.problem.one_each:
-            chance = _allowing_for_swaps(self.i, self.j, sum(terms.values()), chance, len(self.per_year))
+            chance = _allowing_for_swaps(
+                self.i, self.j, np.sum([*terms.values()], 0), chance, len(self.per_year)
+            )
         return Links(self.i, self.j, chance, terms, self.pairs).take(chance > _WORTH_SHOWING)
 
 
