@@ -27,7 +27,7 @@ from grouplink.model.saved import BLANKS_NAME, Model
 from grouplink.model.score import weigh
 from grouplink.model.search import improve, moves_around, seed
 from grouplink.model.tally import soft_counts
-from grouplink.model.task import BIRTH, SURNAME, Task
+from grouplink.model.task import BIRTH, FORENAME, SURNAME, Task
 from grouplink.model.variants import find_variants
 from grouplink.partitions import connected
 from grouplink.records.types import Records
@@ -67,6 +67,7 @@ def learn(records: Records, task: Task, comparators: Comparators | None = None) 
         if done:  # The seeds are too cautious to learn from.
             counts = soft_counts(batch, weights, clusters, moves)
             parameters = update(parameters, model.parameters, counts, opening, near.related, bounds)
+            bounds = bounds if task.spaced else bounds.after(parameters.m)
         if done < rounds - 1 and _distance(parameters, searched_with) > _STALE:
             near, searched_with = neighbours(batch, task, parameters), parameters
     task.check(batch, labels)
@@ -101,7 +102,13 @@ def first_model(
     texts, splits = without_repeats(texts, repeats), []
     if not task.spaced:  # A register's names are split by their roles.
         paired = {name for pair in (*repeats, *find_swaps(texts)) for name in pair}
-        splits = [name for name in find_splits(texts) if name not in paired and task.splits(texts[name])]
+        splits = [
+            name
+            for name in find_splits(texts)
+            if name not in paired
+            and task.meaning(name) not in (FORENAME, SURNAME)
+            and task.splits(texts[name])
+        ]
         splits = splits[: MOST_ATTRIBUTES - len(names)]
     texts = split_up(texts, splits)
     kinds |= dict.fromkeys(texts, "text") | {BLANKS_NAME: "blanks"}

@@ -28,6 +28,7 @@ EDGE_CLASSES, SPAN_CLASSES = len(YEARS_TO_EDGE) + 1, len(YEARS_SINCE_FIRST) + 1
 STEADY = np.array([0.9, 0.01, 0.04, 0.005, 0.015, 0.005, 0.008, 0.005, 0.012])
 CHANGEABLE = np.array([0.6, 0.01, 0.05, 0.02, 0.05, 0.03, 0.04, 0.05, 0.15])
 _MOST_INEXACT = 0.65
+_SEVERAL, _STRICT = 3, 0.015  # see `Bounds.after`
 
 
 class Parameters(NamedTuple):
@@ -47,6 +48,12 @@ class Bounds(NamedTuple):
 
     unlike: np.ndarray  # per attribute: m of the levels alike and other together
     relatives: dict[str, float]
+
+    def after(self, m: np.ndarray) -> "Bounds":
+        """Where learning presses against several bounds it is finding something else, so they tighten."""
+        pressed = (self.unlike < 1) & (m[:, SECOND, SIMILAR:].sum(1) >= self.unlike * 0.999)
+        strict = np.where(self.unlike < 1, np.minimum(self.unlike, _STRICT), 1)
+        return self._replace(unlike=strict) if pressed.sum() >= _SEVERAL else self
 
 
 class Counts(NamedTuple):

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 # What a column can say about who or what a record is. Any other column is a circumstance, such as an address.
 FORENAME, SURNAME, NAME, BIRTH, SEX = "forename", "surname", "name", "birth", "sex"
 WORD = "word"  # under a header that is not understood, values that could be names
+KIN = "kin"  # the name of a parent, a spouse or a godparent
 PLACE = "place"  # where a thing is, if it is not a person: elsewhere, it is another branch
 PAPERWORK = "paperwork"  # a header such as "page" or "clerk"
 IDENTIFYING = (FORENAME, SURNAME, NAME, BIRTH)
@@ -63,7 +64,7 @@ class Task:
         """
         meanings = set(map(self.meaning, attributes))
         alone = not self.spaced and not (BIRTH in meanings and meanings & {FORENAME, NAME})
-        limits = {SURNAME: 0.15} | dict.fromkeys((FORENAME, NAME, BIRTH), 0.02 if alone else 0.12)
+        limits = {SURNAME: 0.15, KIN: 0.15} | dict.fromkeys((FORENAME, NAME, BIRTH), 0.02 if alone else 0.12)
         return Bounds(
             np.array([limits.get(self.meaning(name), 1.0) for name in attributes]),
             {kind: relative.most for kind, relative in self.relatives(attributes).items()},

@@ -8,14 +8,30 @@ import numpy as np
 from grouplink.errors import InputError, Option
 from grouplink.model.batch import Batch
 from grouplink.model.saved import BLANKS_NAME
-from grouplink.model.task import BIRTH, FORENAME, NAME, PAPERWORK, PLACE, SEX, SURNAME, WORD, Relative, Task
+from grouplink.model.task import (
+    BIRTH,
+    FORENAME,
+    KIN,
+    NAME,
+    PAPERWORK,
+    PLACE,
+    SEX,
+    SURNAME,
+    WORD,
+    Relative,
+    Task,
+)
 from grouplink.tasks.readings import dissent, steadily_differs
 
 # What each kind of relative has of their own, and the prior share of entities that are one. They may share
 # anything else.
 _RELATIVES = {
     "housemate": ((FORENAME, NAME, BIRTH, SEX), 0.02),
-    "neighbour": ((FORENAME, NAME, SURNAME, WORD, BIRTH, SEX), 0.02),
+    "neighbour": ((FORENAME, NAME, SURNAME, WORD, KIN, BIRTH, SEX), 0.02),
+    "contemporary": (
+        (FORENAME, NAME, SURNAME, WORD, KIN, SEX),
+        0.005,
+    ),  # as on one page of a register
     "twin": ((FORENAME, NAME, SEX), 0.002),
     "namesake": ((BIRTH,), 0.002),
     "inmate": ((SURNAME, BIRTH), 0.002),
@@ -38,6 +54,10 @@ class Duplicates(Task):
             kind: ({name for name in attributes if meaning[name] in own}, rate)
             for kind, (own, rate) in _RELATIVES.items()
         }
+        if (
+            KIN not in meaning.values()
+        ):  # Outside a register they are rare, and hard to tell from two wrong names.
+            del kinds["contemporary"]
         housemate, rate = kinds["housemate"]
         for name in attributes:
             if meaning[name] == WORD and housemate:  # Any such column could be the forename.

@@ -9,7 +9,7 @@ import pandas as pd
 
 from grouplink.model.fields import content_hash
 from grouplink.model.frequencies import chance_of_agreeing
-from grouplink.model.task import BIRTH, FORENAME, NAME, PAPERWORK, PLACE, SEX, SURNAME, WORD
+from grouplink.model.task import BIRTH, FORENAME, KIN, NAME, PAPERWORK, PLACE, SEX, SURNAME, WORD
 from grouplink.records import contents, headers
 from grouplink.records.names import has_forename
 from grouplink.records.types import Column, Records
@@ -83,6 +83,8 @@ def _sample(column: Column) -> list[str]:
 def _by_header(said: headers.Meaning, values: pd.Series) -> str:
     if said.field in ("paperwork", "id") or said.event == "registration":
         return PAPERWORK
+    if said.who not in _OWN and said.field in headers.NAME_FIELDS:
+        return KIN
     if said.who not in _OWN or (said.unknown and not said.who):
         return ""
     if said.field == "title" and values.str.len().mean() < 5:  # Mr or Ms
