@@ -4,6 +4,7 @@ import datetime
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -97,6 +98,7 @@ def trimmed(cells: pa.Array | pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.utf8_trim_whitespace(pa.chunked_array([cells]) if isinstance(cells, pa.Array) else cells)
 
 
+@lru_cache(4096, typed=True)
 def header_key(name: object) -> str:
     """What is left of a header without case, accents, spaces and punctuation.
 

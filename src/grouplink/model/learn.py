@@ -68,7 +68,7 @@ def learn(records: Records, task: Task, comparators: Comparators | None = None) 
             counts = soft_counts(batch, weights, clusters, moves)
             parameters = update(parameters, model.parameters, counts, opening, near.related, bounds)
             bounds = bounds if task.spaced else bounds.after(parameters.m)
-        if done < rounds - 1 and _distance(parameters, searched_with) > _STALE:
+        if not task.spaced and done < rounds - 1 and _distance(parameters, searched_with) > _STALE:
             near, searched_with = neighbours(batch, task, parameters), parameters
     task.check(batch, labels)
     # Rounded as in its file, so that a saved model links just as the fresh one did.

@@ -130,7 +130,8 @@ def _migrated(document: dict[str, Any]) -> dict[str, Any]:
 def _named(numbers: Any, axes: tuple[Any, ...] = ()) -> Any:
     if isinstance(numbers, dict):
         return {name: _named(number) for name, number in numbers.items()}
-    if not np.ndim(numbers):
+    numbers = numbers.tolist() if isinstance(numbers, np.ndarray) else numbers
+    if not isinstance(numbers, list):
         return float(f"{numbers:.5g}")
     rows = [_named(row, axes[1:]) for row in numbers]
     return dict(zip(axes[0], rows, strict=True)) if axes else rows

@@ -45,6 +45,8 @@ def holds_days(values: pd.Series) -> bool:
 
 def lacks_years(values: pd.Series) -> bool:
     """Whether most cells are a day and a month alone, as in "4 Mar"."""
+    if values.iloc[:: len(values) // _SAMPLE + 1].str.contains(r"\d{4}").mean() > 0.6:
+        return False
 
     def lacks_year(cell: str) -> bool:
         reading = None if re.search(r"\d{3}", cell) else read_date(f"{cell} 1860")

@@ -69,7 +69,7 @@ def is_missing(text: str, missing: Collection[str] = MISSING_SET) -> bool:
     >>> [is_missing(text) for text in ("NA", "Na", "[Unknown]", "?", '"no conocido"')]
     [True, False, True, True, True]
     """
-    if text.isalnum():
+    if text.isalnum() or text[:4].isdigit():
         return text in missing or text.lower() in missing
     bare = " ".join(text.lower().strip(_QUOTES + " .?¿!*-()[]<>").split())
     return (
