@@ -48,7 +48,7 @@ rule assign_family:
 
 rule gather_family:
     input:
-        shards=lambda w: data(w).shards("family/" + plan.runs[w.run].keys["attribute_set"]),
+        shards=lambda w: data(w).shards("family/{attribute_set}".format(**plan.runs[w.run].keys)),
     output:
         sweep="sweeps/family/{run}.pkl",
     log:

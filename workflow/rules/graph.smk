@@ -39,7 +39,7 @@ rule export_graph:
         "cluster"
     threads: 1
     resources:
-        **plan.needs(kb=4, ms=2, inputs=150),
+        **plan.needs(kb=4, ms=2, inputs=2.5),
     params:
         settings=lambda w: dict(limit=GRAPHML[w.graph].data.config.max_edges),
     run:
