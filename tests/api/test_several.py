@@ -93,6 +93,18 @@ def test_housemates_in_the_other_file_are_not_partners():
     assert len(link_pairs(link(files(table[::2], table[1::2])))) == 0
 
 
+def test_husbands_are_not_linked_to_their_wives(caplog):
+    census = (
+        generate_censuses(1500)["1881"]
+        .dropna()
+        .astype({"age": str})
+        .query("age > '25' and age.str.len() == 2")
+    )
+    husbands, wives = (census.query(f"sex == '{sex}'").drop_duplicates("address") for sex in "MF")
+    assert len(link_pairs(link(files(husbands, wives)))) <= 2
+    assert "taken for relatives" in caplog.text
+
+
 @pytest.mark.parametrize("one_per_file", [False, True])
 def test_two_equally_good_candidates_get_a_half_each(one_per_file):
     tables = files(TWO["a"], pd.concat([TWO["b"], TWO["b"][:1]]))

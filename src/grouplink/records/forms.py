@@ -67,9 +67,11 @@ def _name(meant: Meaning) -> str:
 
 
 def _match_names(files: list[Said], who: str) -> None:
-    """Split whole names if another file has the parts, and forenames if another has a middle name."""
+    """Split people's whole names, and split forenames too if another file has a middle name."""
     whole, first, middle, last = (Meaning(who, "", part) for part in ("name", "first", "middle", "last"))
-    if any(whole not in own and (first in own or last in own) for own in files):
+    wholes = [own[whole].values for own in files if whole in own and first not in own and last not in own]
+    of_people = len(wholes) > 1 and all(contents.share(cells, _is_persons_name) > 0.5 for cells in wholes)
+    if of_people or any(whole not in own and (first in own or last in own) for own in files):
         for own in files:
             if whole in own and (first not in own or last not in own):
                 cells = own.pop(whole)
@@ -84,6 +86,10 @@ def _match_names(files: list[Said], who: str) -> None:
                 own[first] = cells._replace(values=cells.values.str.replace(r" .*", "", regex=True))
                 rest = cells.values.str.replace(r"^\S* *", "", regex=True)
                 own[middle] = Cells(rest, cells.headers, f"the further forenames of {cells.headers[0]}")
+
+
+def _is_persons_name(name: str) -> bool:
+    return 1 < len(name.split()) < 5 and names.has_forename(name)
 
 
 def _match_dates(files: dict[str, Said], schemas: Mapping[str, Schema], who: str, event: str) -> None:

@@ -20,6 +20,7 @@ from grouplink.records.register import Register
 from grouplink.records.sources import SOURCE
 from grouplink.records.years import ages_as_years
 
+_WORD = re.compile(r"[^\W\d]{3,}|\d{5,}")
 _VAGUE = ("", "id", "paperwork", "title", "dead")  # Only the same header shows that two of these are one.
 
 
@@ -175,7 +176,11 @@ def match_columns(sources: list[Source], match: Mapping[str, str], births: bool)
         del shared[name]
     if ages and not births:
         add(ages_as_years(ages, years, forms, others))
-    return {name: matched for name, matched in shared.items() if births or not matched.names_the_file}
+    return {
+        name: matched
+        for name, matched in shared.items()
+        if births or name == "sex" or not matched.names_the_file
+    }
 
 
 def _with_both_dates(registers: dict[str, Fields]) -> dict[str, Fields]:
@@ -237,12 +242,10 @@ def _counts_rows(values: pd.Series) -> bool:
 
 
 def suggested_match(frames: Mapping[str, pd.DataFrame], unmatched: Mapping[str, list[str]]) -> dict[str, str]:
-    """Pairs of unmatched headers under which the files have many of the same values."""
+    """Pairs of unmatched headers under which the files have many of the same words."""
     values = {
         (name, header): {
-            cell.casefold()
-            for cell in frames[name][header].iloc[:5000].unique()
-            if cell and not (cell.isdigit() and len(cell) < 5)
+            *_WORD.findall(" ".join(frames[name][header].iloc[:5000].unique())[:200_000].casefold())
         }
         for name, headers in unmatched.items()
         for header in headers[:40]

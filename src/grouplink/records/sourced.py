@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from grouplink.files.text import find_column
+from grouplink.errors import InputError, Option
+from grouplink.files.text import find_column, source_of
 from grouplink.records.memberships import membership, pair_columns
-from grouplink.records.roles import IDS
+from grouplink.records.roles import IDS, TRUTHS
 from grouplink.records.sources import (
     SOURCE,
     check_names,
@@ -21,6 +22,12 @@ from grouplink.records.sources import (
 def stacked_truth(tables: Mapping[str, pd.DataFrame], column: str | None) -> pd.DataFrame:
     """One truth from the labels in each of the files that were linked."""
     check_names(list(tables))
+    for table in tables.values():
+        if not column and len(table.columns) > 2 and not find_column(table, *TRUTHS):
+            raise InputError(
+                f"{source_of(table)} has no true labels: give it a column person_id, or name theirs with ",
+                Option("truth_column"),
+            )
     labels = {name: membership(table, truth=True, column=column) for name, table in tables.items()}
     stacked = pd.concat(labels, names=[SOURCE, "record_id"])
     return stacked.rename(column or "person_id").reset_index()

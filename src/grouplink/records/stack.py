@@ -16,6 +16,7 @@ from grouplink.files.text import TEXT, as_text, find_column, header_key, source_
 from grouplink.records import roles
 from grouplink.records.dates import encode_dates
 from grouplink.records.forms import whole_numbers
+from grouplink.records.headers import meaning
 from grouplink.records.kind import table_kind
 from grouplink.records.matched_columns import Matched, Source, match_columns, suggested_match
 from grouplink.records.prepare import DEFAULT_SCHEMA, Schema, attributes, record_ids
@@ -97,8 +98,15 @@ class Stack:
         for source, headers in self.unmatched.items():
             if headers:
                 log.info("Not matched in %s, so not used: %s", source, ", ".join(headers))
+        for source, headers in self.unmatched.items():
+            if not {"age", "birth_year", "birth_date"} & {*self.shared} and any(
+                meaning(h).key == "age" for h in headers
+            ):
+                log.info(
+                    "To compare the ages in %s, put the year in which they were given in its name.", source
+                )
         if match := suggested_match(self.frames, self.unmatched):
-            log.info("Some of those hold the same values. To compare them, add %s", Option("match", match))
+            log.warning("Some of those hold the same words. To compare them, add %s", Option("match", match))
 
 
 def stack(

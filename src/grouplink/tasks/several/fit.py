@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from grouplink.model.batch import Batch
-from grouplink.model.levels import CLOSE
+from grouplink.model.levels import ALIKE, CLOSE
 from grouplink.model.parameters import SECOND
 from grouplink.model.saved import Model
-from grouplink.model.task import Task
+from grouplink.model.task import FORENAME, SEX, Task
 from grouplink.model.vocabulary import TEXT
 from grouplink.tasks.several import weights
 from grouplink.tasks.several.competition import Contest, chance_of, odds_of
@@ -35,6 +35,15 @@ def link_odds(links: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.nd
     """The prior odds of one more link, when `links` of `first` and `second` records have been made."""
     free = [np.maximum(size - links, _UNMATCHED * size) + 0.5 for size in (first, second)]
     return (links + 0.5) / free[0] / free[1]
+
+
+def _is_personal(name: str, batch: Batch, task: Task) -> bool:
+    """Whether an attribute tells spouses apart. Sexes do only if every file's codes were understood."""
+    span = batch.spans[name]
+    if task.meaning(name) != SEX:
+        return task.meaning(name) == FORENAME and not name.startswith("middle")
+    uses = batch.words.uses[span]
+    return uses[np.isin(batch.values[span.start : span.stop], ("m", "f"))].sum() > 0.9 * uses.sum()
 
 
 class Fit:
@@ -63,6 +72,8 @@ class Fit:
         self.typical = np.log(batch.register.rarity[:, : len(m)]).mean(0)
         self.shapes = self.shape_of(self.levels)
 
+        self.is_personal = np.array([_is_personal(name, batch, task) for name in [*batch.spans][:-1]])
+        self.pressure = np.ones(len(m))
         self.tree: list[weights.Together] = []
         self.discounts = Discounts.none(3 ** min(len(m), _SHAPE_ATTRIBUTES))
         self.links = np.minimum.outer(files.held, files.held) / 2  # [earlier source, later source]
@@ -128,7 +139,9 @@ class Fit:
             )
             self.links = np.bincount(self.between, self.chances, self.links.size).reshape(self.links.shape)
             counts = np.bincount(self.across.pattern, self._true(), len(self.levels))
+            self.pressure = weights.pressed(self.levels, counts, self.pressure, self.is_personal)
             self.m = weights.fit_m(self.levels, counts, self.start, self.most_unlike)
+            self.m[:, ALIKE:] *= self.pressure[:, None]
             self.tree = weights.fit_tree(self.levels, counts)
 
     def _true(self) -> np.ndarray:

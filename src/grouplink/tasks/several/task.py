@@ -1,5 +1,6 @@
 """The task of linking several files, and its two steps: learning a model, and matching with it."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import ClassVar
@@ -7,6 +8,7 @@ from typing import ClassVar
 import numpy as np
 import pandas as pd
 
+from grouplink.errors import Option
 from grouplink.model.assign import NO_PAIRS
 from grouplink.model.batch import make_batch, parts_of, with_variants
 from grouplink.model.confidence import Doubts
@@ -15,7 +17,7 @@ from grouplink.model.learn import Comparators, first_model
 from grouplink.model.linkage import Linkage
 from grouplink.model.parameters import SECOND
 from grouplink.model.saved import Model
-from grouplink.model.task import Task
+from grouplink.model.task import SEX, Task
 from grouplink.model.variants import find_variants
 from grouplink.partitions import connected
 from grouplink.records.names import has_forename
@@ -30,7 +32,9 @@ from grouplink.tasks.several.terms import PairScorer
 from grouplink.tasks.several.weights import ratio_of
 from grouplink.tasks.several.words import with_words
 
-_SAMPLE = 40_000
+log = logging.getLogger(__name__)
+
+_SAMPLE, _LEAST_M = 40_000, 1e-6
 _LEARNING_ROUNDS, _MATCHING_ROUNDS = (4, 4), 12
 # A pair is weighed if its odds are above these, were the smaller file all in the larger.
 _LEAST_ODDS_IN_HASTE = 1e-2
@@ -92,8 +96,8 @@ def learn_model(records: Records, task: SeveralFiles, comparators: Comparators) 
         fit.improve(rounds)
         likely = fit.across.take(fit.chances > 0.5)
         variants = find_variants(batch, connected(len(chosen), likely.left, likely.right).astype(np.int64))
-        variants = {name: rows for name, rows in variants.items() if model.kinds[name] != "year"}
-        batch, m = with_words(with_variants(batch, variants))[0], fit.m
+        variants = {name: rows for name, rows in variants.items() if _may_vary(name, task, model)}
+        batch, m = with_words(with_variants(batch, variants))[0], np.maximum(fit.m, _LEAST_M)
     learnt = model.parameters.m.copy()
     learnt[:-1] = m[:, None]
     model = replace(model, variants=variants, parameters=model.parameters._replace(m=learnt))
@@ -129,6 +133,13 @@ def find_matching(
     ends = Comparer(batch, ratio_of((m + usual) / 2, batch.u), model, words).candidates(least, thorough=True)
     fit = Fit(batch, files, ends, task, model, words)
     fit.improve(_MATCHING_ROUNDS)
+    if names := [name for name, pressure in zip(attributes, fit.pressure, strict=True) if pressure < 1]:
+        log.warning(
+            "Most records that look alike differ in %s, so they are taken for relatives. "
+            "If the files do not write it alike, name the other columns with %s.",
+            " and ".join(names),
+            Option("compare"),
+        )
 
     decided = Constraints(tied, different, None).of(batch.records)
     found, doubts = Entities(fit, decided.tied, decided.apart).find(with_repeats=not task.one_per_file)
@@ -140,6 +151,11 @@ def find_matching(
     for whole, part in zip(everyone, doubts._replace(alternative=first[doubts.alternative]), strict=True):
         whole[batch.records] = part
     return Matching(records, task, model, labels, everyone, fit)
+
+
+def _may_vary(name: str, task: Task, model: Model) -> bool:
+    """Years are near by their difference alone, and one sex is no nickname for the other."""
+    return model.kinds[name] != "year" and task.meaning(name) != SEX
 
 
 def _searched(records: Records, task: SeveralFiles) -> np.ndarray:

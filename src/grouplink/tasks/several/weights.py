@@ -11,6 +11,7 @@ from grouplink.tasks.several.pairs import BLANK
 
 AGREES, DIFFERS, UNKNOWN = STATES = range(3)
 _IMAGINED_PAIRS = 20  # that hold a share to its prior
+_MOSTLY, _SELDOM = 0.5, 0.02  # shares of the links
 _LEAST_GAIN = 5.0  # in log likelihood, for two attributes to count as changing together
 
 
@@ -49,6 +50,18 @@ def fit_m(levels: np.ndarray, counts: np.ndarray, start: np.ndarray, most_unlike
     m = shrunk(seen, start, _IMAGINED_PAIRS)
     m[:, ALIKE:] *= np.minimum(most_unlike / m[:, ALIKE:].sum(1), 1)[:, None]
     return m
+
+
+def pressed(
+    levels: np.ndarray, counts: np.ndarray, pressure: np.ndarray, is_personal: np.ndarray
+) -> np.ndarray:
+    """By attribute, a factor on m for unlike values, which falls for as long as too many links have them.
+
+    If most links differ in forename or sex, they are of spouses or housemates, whatever else agrees.
+    """
+    share = (counts @ ((levels >= ALIKE) & (levels != BLANK))) / (counts @ (levels != BLANK) + 1)
+    is_pressed = is_personal & ((share > _MOSTLY) | (pressure < 1))
+    return np.where(is_pressed, pressure * np.minimum(_SELDOM / np.maximum(share, 1e-9), 1) ** 2, 1)
 
 
 def fit_tree(levels: np.ndarray, counts: np.ndarray) -> list[Together]:
