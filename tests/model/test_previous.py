@@ -123,6 +123,7 @@ def test_rows_without_ids_are_followed(linked):
         [("1", "2", "same", prints[0], prints[1])],
         columns=["first", "second", "decision", "first_fingerprint", "second_fingerprint"],
     )
+    decisions = decisions[decisions.columns[::-1]]
     table.loc[200, "father_occupation"] = "Corrected"
     shifted = pd.concat([table[400:], table[:400]])
     updated = grouplink.link(shifted, previous=previous, decisions=decisions, model=model)

@@ -17,6 +17,7 @@ from grouplink.records.types import Records
 log = logging.getLogger(__name__)
 
 VERDICTS = ("same", "different")
+_IDS = ["first", "second"]
 _FINGERPRINTS = ("first_fingerprint", "second_fingerprint")
 
 
@@ -57,7 +58,7 @@ def read_rows(table: pd.DataFrame, ids: pd.Index, content: Content | None) -> tu
         raise InputError(
             f"{where(table, odd)}: {unknown_name('decision', table[header].iloc[odd[0]], VERDICTS)}"
         )
-    listed = table.drop(columns=header)
+    listed = table[_IDS] if set(_IDS) <= set(table.columns) else table.drop(columns=header)
     named = np.column_stack(id_pairs(content.naming(listed) if content and content.naming else listed))
     pairs = ids.get_indexer(named.ravel()).reshape(-1, 2)
     if content and set(_FINGERPRINTS) <= set(table.columns):
