@@ -1,7 +1,7 @@
 """How steady `link --previous` is, and how well the intervals of `audit` hold.
 
 Usage: GROUPLINK_DATA=FOLDER python benchmarks/upkeep.py [CASE]...
-Prints the tables of docs/updating.md and docs/audit.md.
+Prints the figures of docs/updating.md and docs/audit.md, and how many missed members an audit shows.
 """
 
 import logging

@@ -4,26 +4,30 @@ They are found by comparing with every record, and without the model, whose blin
 """
 
 import numpy as np
+import pandas as pd
 
 from grouplink.records.types import FIRST_DAY, MISSING, Column, Dates
 from grouplink.reporting.review import Reviewed
 
-_SHOWN = 5
+_SHOWN, _RANKED, _MOST_VALUES = 5, 200, 4
 _UNLIKE = 0.6  # values less similar than this count against a record
 _DAYS_PER_POINT, _FREE_DAYS = 1000, 4000  # and so do births further apart than this
 
 
 def likeliest_missed(reviewed: Reviewed, sampled: np.ndarray) -> dict[int, np.ndarray]:
-    """For each sampled record, those outside its cluster that are most like it, and those that came close."""
+    """For each sampled record, the likest record of each of a few other clusters, and those that came close."""
     labels, alternatives = reviewed.labels, reviewed.alternatives
     chance = reviewed.numbers("alternative_confidence")
     columns = [(column, _rarity(column)) for column in reviewed.records.columns.values()]
     missed = {}
     for record in sampled.tolist():
-        points = sum((_likeness(*column, record) for column in columns), -_distance(reviewed.born, record))
+        own = np.flatnonzero(labels == labels[record])
+        own = np.append(record, own[own != record])
+        points = sum((_likeness(*column, own) for column in columns), -_distance(reviewed.born, record))
         points = np.where(labels == labels[record], -np.inf, points)
-        best = np.flatnonzero(points >= np.sort(points)[-_SHOWN:][0])
-        best = best[np.argsort(-points[best], kind="stable")[:_SHOWN]]
+        best = np.flatnonzero(points >= np.sort(points)[-_RANKED:][0])
+        best = best[np.argsort(-points[best], kind="stable")]
+        best = best[~pd.Index(labels[best]).duplicated()][:_SHOWN]
         close = np.flatnonzero((alternatives == labels[record]) & (chance >= 0.05))[:_SHOWN]
         missed[record] = np.append(best[points[best] > -np.inf], np.setdiff1d(close, best))
     return missed
@@ -34,16 +38,20 @@ def _rarity(column: Column) -> np.ndarray:
     return np.log(max(counts.sum(), 1) / np.maximum(counts, 1))
 
 
-def _likeness(column: Column, rarity: np.ndarray, record: int) -> np.ndarray | float:
-    """Agreeing on a rare value counts most, a near miss less, and a blank nothing."""
+def _likeness(column: Column, rarity: np.ndarray, own: np.ndarray) -> np.ndarray | float:
+    """To the likest of a cluster's values. A rare one counts most, a near miss less, and a blank nothing."""
     from rapidfuzz.distance import Indel
     from rapidfuzz.process import cdist
 
-    if (code := column.codes[record]) == MISSING:
+    codes = pd.unique(column.codes[own])
+    if not len(codes := codes[codes != MISSING][:_MOST_VALUES]):
         return 0.0
-    similarity = cdist([column.values[code]], column.values, scorer=Indel.normalized_similarity)[0]
+    similarity = cdist(
+        [column.values[code] for code in codes], column.values, scorer=Indel.normalized_similarity
+    )
     nearness = np.maximum(similarity - _UNLIKE, 0) / (1 - _UNLIKE)
-    return np.append(nearness * (np.minimum(rarity, rarity[code]) + 1) - 1, 0)[column.codes]
+    points = nearness * (np.minimum(rarity, rarity[codes, None]) + 1) - 1
+    return np.append(points.max(0), 0)[column.codes]
 
 
 def _distance(born: Dates | None, record: int) -> np.ndarray | float:
