@@ -9,13 +9,14 @@ import pandas as pd
 from grouplink.records.types import FIRST_DAY, MISSING, Column, Dates
 from grouplink.reporting.review import Reviewed
 
-_SHOWN, _RANKED, _MOST_VALUES = 5, 200, 4
+_SHOWN, _RANKED = 5, 200  # clusters, and the records among which they are sought
+_MOST_OF_LIKEST, _MOST_VALUES = 12, 4
 _UNLIKE = 0.6  # values less similar than this count against a record
 _DAYS_PER_POINT, _FREE_DAYS = 1000, 4000  # and so do births further apart than this
 
 
 def likeliest_missed(reviewed: Reviewed, sampled: np.ndarray) -> dict[int, np.ndarray]:
-    """For each sampled record, the likest record of each of a few other clusters, and those that came close."""
+    """For each sampled record: the likest other cluster, a record of the next few, and any near misses."""
     labels, alternatives = reviewed.labels, reviewed.alternatives
     chance = reviewed.numbers("alternative_confidence")
     columns = [(column, _rarity(column)) for column in reviewed.records.columns.values()]
@@ -29,7 +30,9 @@ def likeliest_missed(reviewed: Reviewed, sampled: np.ndarray) -> dict[int, np.nd
         best = best[np.argsort(-points[best], kind="stable")]
         best = best[~pd.Index(labels[best]).duplicated()][:_SHOWN]
         close = np.flatnonzero((alternatives == labels[record]) & (chance >= 0.05))[:_SHOWN]
-        missed[record] = np.append(best[points[best] > -np.inf], np.setdiff1d(close, best))
+        best = best[points[best] > -np.inf]
+        likest = np.flatnonzero(np.isin(labels, labels[best[:1]]))[:_MOST_OF_LIKEST]
+        missed[record] = pd.unique(np.concatenate([likest, best, close]))
     return missed
 
 
