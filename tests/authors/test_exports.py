@@ -130,7 +130,7 @@ def test_chapters_that_share_a_doi_stay_two_publications():
 def test_bibtex_may_join_strings_and_label_the_parts_of_a_name(tmp_path):
     (tmp_path / "a.bib").write_text(
         '@string{oq = "Quill, Owen"}\n'
-        '@book{a, author = oq # " and family=Berg, given=Jan, prefix=van der", title = {C# and F# rents}}'
+        '@book{a, author = oq # " and\xa0family=Berg, given=Jan, prefix=van der", title = {C# and F# rents}}'
     )
     result = identify_authors(read_bibliography(tmp_path / "a.bib"))
     assert result.name.tolist() == ["Quill, Owen", "van der Berg, Jan"]

@@ -26,7 +26,7 @@ def read_bibliography(path: str | Path, *, encoding: str | None = None) -> pd.Da
     if not kind.endswith(_TEXT) or not path.is_file():
         return read_table(path, encoding=encoding)
     # Files that were joined have a byte order mark at each joint.
-    text = re.sub(r"\r\n?", "\n", read_text(path, encoding)).replace("\ufeff", "")
+    text = re.sub(r"\r\n?", "\n", read_text(path, encoding)).replace("\ufeff", "").replace("\xa0", " ")
     if re.match(r"\s*PT\tAU\t", text):
         entries, lines = _wos_table(text)
     elif re.match(r"\s*(FN .*\nVR |PT \w *\n)", text):

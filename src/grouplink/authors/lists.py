@@ -108,7 +108,7 @@ def _publication_ids(table: pd.DataFrame, roles: Roles, lists: str) -> pd.Series
 
 def _split(cells: pd.Series, a_row_each: bool) -> Lists:
     """By one rule for the whole column, since `Garcia Lopez, Ana Maria` alone could be one name or two."""
-    texts = [_ENDING.sub("", html.unescape(text)) for text in cells]
+    texts = [_ENDING.sub("", html.unescape(text).replace("\xa0", " ")) for text in cells]
     mark = next((mark for mark in _MARKS if any(re.search(mark, text) for text in texts)), None)
     sample = [part for text in texts for part in _parts(text, mark or ";") if re.search("[,，]", part)]
     pieces = [piece for part in sample for piece in _at_commas(part)]
