@@ -7,7 +7,7 @@ from importlib import import_module
 import pytest
 
 from grouplink.errors import InputError
-from grouplink.pipeline.plan import own_code
+from grouplink.pipeline.inputs import own_code
 from grouplink.plugins import import_callable
 
 

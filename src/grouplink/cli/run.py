@@ -1,3 +1,4 @@
+import logging
 import os
 import signal
 import sys
@@ -5,6 +6,8 @@ from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
+
+from grouplink.errors import Spelling
 
 
 def run(
@@ -28,6 +31,8 @@ def run(
     """Run an experiment: link, evaluate, draw and tabulate."""
     from grouplink.api.run import run
 
+    for handler in logging.getLogger("grouplink").handlers:
+        handler.setFormatter(Spelling("config"))
     options = list(words or [])
     config = options.pop(0) if options and not options[0].startswith("-") else "paper"
     if not (profile or options or os.environ.get("SNAKEMAKE_PROFILE")):  # or there may be jobs to cancel

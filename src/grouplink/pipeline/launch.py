@@ -12,7 +12,7 @@ from pathlib import Path
 import filelock
 from snakemake.cli import main as snakemake
 
-from grouplink.errors import InputError
+from grouplink.errors import InputError, Spelling
 from grouplink.pipeline.execute import FAILED, logger
 from grouplink.pipeline.options import PROFILES, CommandLine
 from grouplink.pipeline.plan import Plan
@@ -94,9 +94,12 @@ def _logging() -> Iterator[None]:
         undo.callback(setattr, logging, "raiseExceptions", logging.raiseExceptions)
         logging.raiseExceptions = False
         # Python shows warnings only while there is no handler, and each job adds one for its log.
-        if logging.lastResort and not logger.hasHandlers():
-            logger.addHandler(logging.lastResort)
-            undo.callback(logger.removeHandler, logging.lastResort)
+        if not logger.hasHandlers():
+            warnings = logging.StreamHandler()
+            warnings.setLevel(logging.WARNING)
+            warnings.setFormatter(Spelling("config"))
+            logger.addHandler(warnings)
+            undo.callback(logger.removeHandler, warnings)
         yield
 
 

@@ -40,8 +40,8 @@ def command_line(cores: int | None, profile: str | None, options: Sequence[str])
     words = [*_ALWAYS, *map(slurm.as_text, options)]
     if cores or not profile:
         words = ["--cores", str(cores or THREADS.get()), *words]
-    if profile:
-        words = ["--profile", _profile(profile), *words]
+    # In one process figures take turns, and one that waited would hold a core idle.
+    words = ["--profile", _profile(profile), *words] if profile else ["--resources", "matplotlib=1", *words]
     given = _parse(words, profile)
     if given.configfile or given.directory:
         raise InputError("give the config and the folder as `grouplink run CONFIG --out DIR`")
