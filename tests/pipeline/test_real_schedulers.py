@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -73,6 +74,25 @@ def test_the_files_are_a_local_runs_though_a_job_is_cancelled(
 def test_what_slurm_refuses_is_named(configure, resource, cause):
     with pytest.raises(grouplink.InputError, match=cause):
         grouplink.run(configure(), profile="slurm", options=["--default-resources", resource])
+
+
+@on("slurm")
+def test_ctrl_c_cancels_the_jobs_though_the_output_is_a_pipe_that_ends_too(configure):
+    line = [sys.executable, "-m", "grouplink", "run", configure(), "--profile", "slurm", "--cores", "8"]
+    line += ["--", "--default-resources", "slurm_extra='--hold'"]
+
+    def heed_ctrl_c():  # A shell's background jobs ignore it.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+    with subprocess.Popen(line, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c) as running:
+        said = ""
+        while not ("SLURM jobid" in said and "%) done" in said):  # It has nothing left to do but wait.
+            said += next(running.stderr)
+        assert subprocess.check_output(["squeue", "--noheader", "--states=PD", "--format=%C"]) == b"2\n"
+        running.stderr.close()
+        running.send_signal(signal.SIGINT)
+        running.wait(300)
+    assert subprocess.check_output(["squeue", "--noheader", "--states=PD"]) == b""
 
 
 @on("sge")

@@ -69,6 +69,13 @@ def test_the_accounts_of_a_profile_are_checked_and_stay_text(stand_in):
         command_line(None, "own.yaml", ["--set-resources", "block:slurm_account=histroy"])
 
 
+def test_no_job_asks_for_more_cores_than_a_node_has(stand_in):
+    stand_in(**SLURM, sinfo='case $* in *%c*) printf "main* 4\\nmain* 6\\nbig 64\\n";; esac')
+    assert value(command_line(8, "slurm", []), "--cores")[0] == "6"
+    big = command_line(8, "slurm", ["--default-resources", "slurm_partition=big"])
+    assert value(big, "--cores")[0] == "8"
+
+
 def test_what_we_use_of_snakemake_beyond_its_command_line():
     given = parse_args(["--default-resources", "a=1", "--set-resources", "r:b='x'", "--config", "cd=1"])[1]
     assert "a=1" in given.default_resources.args and given.set_resources["r"].args == ["b='x'"]

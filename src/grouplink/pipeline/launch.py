@@ -3,16 +3,19 @@
 import asyncio
 import logging
 import os
+import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, redirect_stderr, suppress
 from itertools import chain
 from pathlib import Path
+from typing import Any, TextIO
 
 import filelock
 from snakemake.cli import main as snakemake
 
 from grouplink.errors import InputError, Spelling
+from grouplink.pipeline import slurm
 from grouplink.pipeline.execute import FAILED, logger
 from grouplink.pipeline.options import PROFILES, CommandLine
 from grouplink.pipeline.plan import Plan
@@ -40,6 +43,8 @@ def launch(plan: Plan, line: CommandLine) -> None:
         if line.submits_to_slurm:
             stack.enter_context(_first_on_path(PROFILES / "slurm" / "bin"))
         if not _outside_event_loop(succeeds):
+            if line.submits_to_slurm:
+                slurm.cancel_left_over(plan.work)
             raise InputError(_cause(failures, plan.work))
 
 
@@ -54,6 +59,8 @@ def _cause(failures: Failures, work: Path) -> str:
     # Once jobs have started, Snakemake's last error says only that not all of them finished.
     if errors := failures.errors[: -1 if failures.after_start else None]:
         cause = " ".join(errors[0].partition('\n  File "')[0].split())
+        if cause.startswith("Traceback"):
+            cause = errors[0].strip().splitlines()[-1]
     else:
         cause = "a job failed" if failures.logs else "the run was stopped: run it again to resume"
     return f"{cause} (see {work / '.snakemake' / 'log'})"
@@ -87,9 +94,30 @@ def _lock(plan: Plan) -> Iterator[None]:
         yield
 
 
+class _Unbreakable:
+    """Ctrl-C also ends a `| tee`. Snakemake would die on its next message, before it cancels its jobs."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self.stream = stream
+
+    def write(self, text: str) -> int:
+        with suppress(BrokenPipeError):
+            self.stream.write(text)
+        return len(text)
+
+    def flush(self) -> None:
+        with suppress(BrokenPipeError):
+            self.stream.flush()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.stream, name)
+
+
 @contextmanager
 def _logging() -> Iterator[None]:
     with ExitStack() as undo:
+        if sys.stderr and not sys.stderr.isatty():
+            undo.enter_context(redirect_stderr(_Unbreakable(sys.stderr)))
         # On a full disk, every line that misses a log would print a traceback.
         undo.callback(setattr, logging, "raiseExceptions", logging.raiseExceptions)
         logging.raiseExceptions = False

@@ -96,6 +96,8 @@ def _for_slurm(given: Any, *, insist: bool) -> list[str]:
     by_rule = [(rule, item) for rule, items in (given.set_resources or {}).items() for item in items.args]
     slurm.check_names([*defaults, *(item for _, item in by_rule)])
     words = ["--slurm-status-command", command, "--logger-grouplink-slurm"]
+    if given.cores and (most := slurm.most_cores(defaults)) and most < given.cores:
+        words += ["--cores", str(most)]
     if defaults:  # again, for those from a profile
         words += ["--default-resources", *map(slurm.as_text, defaults)]
     if by_rule:

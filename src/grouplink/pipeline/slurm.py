@@ -49,10 +49,25 @@ def status_command(wanted: str | None, *, insist: bool) -> str:
     )
 
 
+def _names(resources: Iterable[str]) -> set[tuple[str, str]]:
+    found = (re.fullmatch(r"(\w+)=['\"]([^'\"]*)['\"]", as_text(resource)) for resource in resources)
+    return {(match[1], name) for match in found if match for name in match[2].replace(",", " ").split()}
+
+
+def most_cores(resources: Iterable[str]) -> int | None:
+    """Of a node in the partitions named, or else in the default one. A larger job would never start."""
+    names = _names(resources)
+    if any(key in _CLUSTER for key, _ in names):
+        return None
+    named = {name for key, name in names if key == "slurm_partition"}
+    listing = _answer("sinfo", "--all", "--exact", "--noheader", "--format=%P %c") or ""
+    nodes = re.findall(r"(?m)^(\S+?)(\*?) (\d+)", listing)
+    return max((int(n) for name, default, n in nodes if (name in named if named else default)), default=None)
+
+
 def check_names(resources: Iterable[str]) -> None:
     """Refuse an account or a partition that Slurm does not have."""
-    found = (re.fullmatch(r"(\w+)=['\"]([^'\"]*)['\"]", as_text(resource)) for resource in resources)
-    names = {(match[1], name) for match in found if match for name in match[2].replace(",", " ").split()}
+    names = _names(resources)
     if accounts := {name for key, name in names if key == "slurm_account"}:
         known = _answer("sacctmgr", "-nsP", "list", "user", getpass.getuser(), "format=account")
         known = known or _answer("sshare", "-nPU", "--format=account")
@@ -80,3 +95,10 @@ def queued(folders: Collection[Path], resources: Iterable[Mapping[str, Any]]) ->
         return None
     rows = (line.partition("|") for line in listing.splitlines())
     return [f"job {job.removesuffix(' (None)')}" for job, _, folder in rows if Path(folder) in folders]
+
+
+def cancel_left_over(folder: Path) -> None:
+    """The plugin does not cancel a job that it is just submitting or asking about."""
+    listing = _answer("squeue", "--all", "--noheader", "--user", getpass.getuser(), "--format=%i|%k|%Z")
+    if jobs := re.findall(rf"(?m)^(\d+)\|rule_.*\|{re.escape(str(folder))}$", listing or ""):
+        _answer("scancel", *jobs)

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import signal
 import sys
 import threading
@@ -129,6 +130,8 @@ class LogHandler(LogHandlerBase):
             queue = slurm.queued({self.launch_folder, self.work}, remote)
             self.empty_ticks = self.empty_ticks + 1 if queue == [] else 0
             news += f" Slurm {'does not answer' if queue is None else 'lists ' + _listed(queue)}."
+            if re.search(r"Partition(Config|\w+Limit)|Max\w+PerJob", news):
+                news += " That is more than Slurm allows one job: lower --cores, or name another partition."
         if news != self.last_said or self.silent_ticks % REPEAT_TICKS == 0:
             self.last_said = news
             print(news, file=sys.stderr)

@@ -2,6 +2,7 @@
 # Tell Snakemake whether the job with this id is running, has succeeded or has failed.
 id=${1%%;*}
 case $1 in *\;*) cluster=${1#*;} ;; esac
+trap 'echo running; exit' INT TERM # Snakemake has the signal too, and needs an answer to go on.
 has() { command -v "$1" >/dev/null; }
 
 # Each of these prints the job's state, or nothing if it has ended, and fails if there is no answer.
@@ -20,6 +21,11 @@ sge() {
     *E*) # It would stay in the queue for ever.
         qstat -j "$id" | grep '^error reason' >>logs/scheduler.log
         qdel "$id" >/dev/null
+        ;;
+    qw)
+        qalter -w v "$id" 2>&1 | grep -q "no suitable queues" &&
+            state="qw, and no open queue suits it: check --cores and the queue's name"
+        echo "$state"
         ;;
     *) echo "$state" ;;
     esac
@@ -56,4 +62,5 @@ for pause in 2 5 0; do
     rm "succeeded.$id" 2>/dev/null && echo success && exit
     sleep $pause
 done
+echo "Job $id: failed or was cancelled" >&2
 echo failed
