@@ -96,8 +96,10 @@ class Bench:
         works = list(dict.fromkeys(row.work for row in self.rows))
         header = ["Work", "Records", "Time", "Growth", "Memory", "Peer", "Its time", "Its memory", "Speed-up"]
         rows = [self._cells(row) for row in sorted(self.rows, key=lambda row: works.index(row.work))]
-        tables = _table(header, rows), _table(["Target", "Bound", "Measured", "Result"], self.targets)
-        return "\n\n".join(filter(None, tables))
+        return _table(header, rows)
+
+    def verdicts(self) -> str:
+        return _table(["Target", "Bound", "Measured", "Result"], self.targets)
 
     def _cells(self, row: Row) -> list[str]:
         growth = ""

@@ -50,9 +50,9 @@ def main() -> None:
             bench.rows, bench.targets = [], []
             SUITES[name](bench)
             text = f"{bench.markdown()}\n\n{machine()}"
-            print(f"\n## {name}\n\n{text}\n", flush=True)
+            print(f"\n## {name}\n\n{text}\n\n{bench.verdicts()}\n", flush=True)
             rewrite(options.page, name, text)
-            failed |= "failed" in text
+            failed |= "failed" in text + bench.verdicts()
     sys.exit(failed)
 
 
