@@ -5,10 +5,13 @@ import pandas as pd
 import pytest
 
 import grouplink
+from grouplink.model.decisions import check_mentions
 from grouplink.model.inertia import TOLL, after_tolls, held_back
 from grouplink.model.moves import Moves, clusters_of, outcomes
 from grouplink.model.previous import NEW, changes_table, kept_ids, read_earlier
 from grouplink.partitions import smallest_member
+from grouplink.records.fingerprints import fingerprints
+from grouplink.records.results import mention_records
 
 
 @pytest.fixture(scope="module")
@@ -157,7 +160,7 @@ def test_only_unclear_changes_are_held_back():
     assert np.flatnonzero(ceiling < 1).tolist() == [0, 1, 2, 6, 7]
 
 
-def test_persons_keep_their_ids_and_are_explained():
+def test_persons_are_updated_explained_and_decided():
     books = grouplink.generate_population(300, seed=100)
     previous = grouplink.reconstitute(**{name: book[3:] for name, book in books.items()}).mentions
     result = grouplink.reconstitute(
@@ -169,3 +172,15 @@ def test_persons_keep_their_ids_and_are_explained():
     link = result.links[result.links["accepted"]].iloc[0]
     why = grouplink.explain(result, link["left"], link["right"])
     assert ("are one person" in why.verdict, why.total) == (True, pytest.approx(link["total"]))
+
+    own = mention_records(result.mentions)[:1]
+    columns = ["first", "second", "decision", "first_fingerprint", "second_fingerprint"]
+    decisions = pd.DataFrame(
+        [[*[own["record_id"].item()] * 2, "same", *[fingerprints(own).item()] * 2]], columns=columns
+    )
+    assert grouplink.reconstitute(**books, decisions=decisions).mentions["decided"][:2].tolist() == [
+        "same",
+        "",
+    ]
+    with pytest.raises(grouplink.InputError, match="belongs to other records"):
+        check_mentions(decisions, result.mentions.assign(first="Other"))

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ from grouplink.api.settings import schema_and_gaps
 from grouplink.errors import InputError, Option, unknown_name
 from grouplink.files.text import as_text, find_column, require_column, source_of
 from grouplink.files.write import atomic, write_table
-from grouplink.model.decisions import read_decisions
+from grouplink.model.decisions import check_mentions, marks, read_decisions
 from grouplink.tasks.persons import reconstitution
 from grouplink.tasks.persons.book import Book
 from grouplink.tasks.persons.mentions import BRIDE, DECEASED, GROOM, NOBODY, ROLES, ROLES_BY_REGISTER
@@ -106,6 +107,9 @@ def reconstitute(
             "record. Correct the decision or the record"
         )
     result = Reconstitution(registers, outcome, grow(registers.mentions, outcome.facts))
+    if decisions is not None:
+        result = replace(result, decided=marks(len(registers.mentions), same, different))
+        check_mentions(as_text(decisions), result.mentions)
     if previous is not None:
         result = carried_forward(result, previous, same, different)
     _summarise(result)

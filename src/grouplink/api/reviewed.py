@@ -18,7 +18,7 @@ from grouplink.records import roles
 from grouplink.records.fingerprints import fingerprints
 from grouplink.records.memberships import membership, with_ids_of
 from grouplink.records.prepare import attributes, record_ids
-from grouplink.records.results import lists_mentions, with_whole_ids
+from grouplink.records.results import lists_mentions, mention_records, with_whole_ids
 from grouplink.records.stack import Stack
 from grouplink.records.types import FIRST_DAY, Records
 from grouplink.reporting.review import Reviewed, Words
@@ -27,7 +27,6 @@ from grouplink.tasks.several.task import SeveralFiles
 
 log = logging.getLogger(__name__)
 
-_NOT_OF_A_MENTION = ["register", "role", "cluster_id", "confidence"]
 _PERSONS = Words("person", "persons", {})
 _FEWEST_SIGNS = 10  # Fewer could be a few twins or slips.
 
@@ -52,7 +51,7 @@ class Reading:
             if not tables.births:
                 duplicates, choices = True, {"compare": [*tables.shared]}
         elif self.mentions:
-            self.frame = with_whole_ids(tables).drop(columns=_NOT_OF_A_MENTION, errors="ignore")
+            self.frame = mention_records(tables)
         else:
             self.frame = as_text(tables)
             if "record_id" not in self.schema.columns:

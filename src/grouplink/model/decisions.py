@@ -12,6 +12,7 @@ from grouplink.files.text import find_column, source_of, where
 from grouplink.partitions import connected
 from grouplink.records.fingerprints import fingerprints, readings
 from grouplink.records.memberships import id_pairs
+from grouplink.records.results import mention_records
 from grouplink.records.types import Records
 
 log = logging.getLogger(__name__)
@@ -110,6 +111,14 @@ def _moved(meant: pd.DataFrame, changed: pd.Series, present: np.ndarray) -> pd.S
     free = pd.DataFrame({"print": present, "now": np.arange(len(present))}).drop(meant["record"][~changed])
     wanted, free = (own.assign(turn=own.groupby("print").cumcount()) for own in (meant[changed], free))
     return wanted.reset_index().merge(free, on=["print", "turn"]).set_index("id")["now"]
+
+
+def check_mentions(table: pd.DataFrame, mentions: pd.DataFrame) -> None:
+    """Refuse a page's decisions about persons if they were made for other registers."""
+    if set(_FINGERPRINTS) <= set(table.columns):
+        own = mention_records(mentions)
+        records = Records(pd.Index(own["record_id"].array), np.arange(len(own)), {})
+        read_rows(table, records.ids, Content(records, own, np.zeros(len(own), bool)))
 
 
 def marks(size: int, same: np.ndarray, different: np.ndarray) -> np.ndarray:

@@ -22,3 +22,9 @@ def with_whole_ids(table: pd.DataFrame) -> pd.DataFrame:
     if lists_mentions(frame):
         return frame.assign(record_id=frame["register"] + JOINT + frame["record_id"] + JOINT + frame["role"])
     return with_qualified_ids(frame)
+
+
+def mention_records(mentions: pd.DataFrame) -> pd.DataFrame:
+    """A reconstitution's mentions as plain records: an id, and what the register says."""
+    added = ["register", "role", "cluster_id", "confidence", "decided"]
+    return with_whole_ids(mentions).drop(columns=added, errors="ignore")

@@ -44,6 +44,7 @@ class Tables:
     outcome: Outcome
     tree: Tree
     kept_ids: pd.Index | None = None  # by person, where an earlier result names them
+    decided: np.ndarray | None = None  # by mention, the kinds of decision that name it
 
     def written(self, field: str, mentions: np.ndarray) -> pd.Series:
         column = self.registers.written[field]
@@ -81,6 +82,7 @@ class Tables:
                 **{
                     field: self.written(field, named) for field in ("first", "last", "date", "age", "address")
                 },
+                **({} if self.decided is None else {"decided": self.decided[named]}),
             }
         )
 
