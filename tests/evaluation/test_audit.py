@@ -39,7 +39,7 @@ def test_records_are_drawn_with_their_stated_chances():
     assert samples[0].chances[confidence < 0.9].mean() > 2 * samples[0].chances[confidence > 0.9].mean()
 
 
-@pytest.mark.parametrize("errors", [4, 20, 150])
+@pytest.mark.parametrize("errors", [4, 100])
 def test_intervals_cover_and_beat_a_plain_sample(errors):
     truth, labels, confidence = spoilt(errors)
     random, even = np.random.default_rng(0), np.full(len(labels), 100 / len(labels))

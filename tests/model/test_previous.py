@@ -54,6 +54,9 @@ def test_several_files_without_ids_are_followed_and_must_keep_their_names(linked
     assert grouplink.changes(previous, updated)[["record_id", "change"]].to_numpy().tolist() == [
         ["b:56", "joined"]
     ]
+    others = {"a": people[100:180], "b": people[100:180][::-1]}
+    with pytest.raises(grouplink.InputError, match="links hold"):
+        grouplink.link(others, previous=previous.drop(columns="row_fingerprint"))
     with pytest.raises(grouplink.InputError, match="has the source 'b', but not 'c'"):
         read_earlier(previous, pd.Index(["a:1", "c:1"]))
 
@@ -138,7 +141,7 @@ def test_rows_without_ids_are_followed(linked):
 
 def test_work_on_other_records_is_refused(linked):
     births, result, model = linked
-    others = grouplink.generate_births(420, seed=103)
+    others = grouplink.generate_births(420, seed=103)[:100]
     decisions = pd.DataFrame(
         [("B001", "B002", "same", "bbbbbbb", "ccccccc")],
         columns=["first", "second", "decision", "first_fingerprint", "second_fingerprint"],

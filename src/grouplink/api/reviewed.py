@@ -17,10 +17,10 @@ from grouplink.model.task import Task
 from grouplink.records import roles
 from grouplink.records.fingerprints import fingerprints
 from grouplink.records.memberships import membership, with_ids_of
-from grouplink.records.prepare import attributes, record_ids
+from grouplink.records.prepare import attributes, prepare, record_ids
 from grouplink.records.results import lists_mentions, mention_records, with_whole_ids
 from grouplink.records.stack import Stack
-from grouplink.records.types import FIRST_DAY, Records
+from grouplink.records.types import FIRST_DAY, Dates, Records
 from grouplink.reporting.review import Reviewed, Words
 from grouplink.tasks.resolve import resolve
 from grouplink.tasks.several.task import SeveralFiles
@@ -89,7 +89,7 @@ class Reading:
             sources=sources,
             fingerprints=fingerprints(self.content.table).to_numpy(object)[prepared.rows],
             numbered=bool(self.content.numbered.any()),
-            born=prepared.born,
+            born=prepared.born and self._dates_as_written(prepared),
             gaps=gaps,
             words=_PERSONS if self.mentions else Words(job.noun, job.nouns, task.FLAGS),
             title=", ".join(tables.frames)
@@ -99,6 +99,12 @@ class Reading:
             labels=labels,
             notes=table[[name for name in (*roles.LINK_OUTPUTS, "decided") if name in table]].iloc[rows],
         )
+
+    def _dates_as_written(self, records: Records) -> Dates | None:
+        """The model narrows a baptism's interval by what it has learnt. A reader needs the register's."""
+        plain = prepare(self.frame, self.schema, [])
+        order = np.argsort(plain.rows)[records.rows]
+        return plain.born and Dates(plain.born.earliest[order], plain.born.latest[order])
 
     def with_ids(self, table: pd.DataFrame) -> pd.DataFrame:
         """A clustering or a truth. One that keeps the records' own headers has their roles too."""

@@ -29,6 +29,7 @@ class EarlierWork(NamedTuple):
         linkage = search(**self.constraints)
         if not self.earlier:
             return linkage
+        check_resemblance(self.earlier, linkage.labels)
         same, different = self.decisions or (NO_PAIRS, NO_PAIRS)
         decided = np.append(same, different)
         tied, apart, ceiling = held_back(
