@@ -100,15 +100,9 @@ def join_couples(
     mends = mends.take(family[mends.earlier] != family[mends.later])
     chance, uncut = np.ones(size), runs(cut)
     chance[mends.later] = mends.chance
-    chance, run = (
-        chance[run],
-        connected(size, np.append(everyone, mends.earlier), np.append(uncut, mends.later)),
-    )
-    return (
-        run,
-        chance,
-        match(names, _problem(mentions, names, couples, run, np.isin(run, run[cut])), learnt, 2),
-    )
+    mended = connected(size, np.append(everyone, mends.earlier), np.append(uncut, mends.later))
+    problem = _problem(mentions, names, couples, mended, np.isin(mended, mended[cut]))
+    return mended, chance[run], match(names, problem, learnt, 2)
 
 
 def _problem(
@@ -128,10 +122,8 @@ def _problem(
     earlier = Side(nodes, profiles, part, np.full(size, EITHER), kind, end, np.full(size, np.nan))
     later, window = earlier._replace(time=start), _WINDOW
     if weddings_only:
-        earlier, later = (
-            earlier._replace(nodes=nodes[kind[nodes] == _WEDDING]),
-            later._replace(nodes=nodes[kind[nodes] != _WEDDING]),
-        )
+        earlier = earlier._replace(nodes=nodes[kind[nodes] == _WEDDING])
+        later = later._replace(nodes=nodes[kind[nodes] != _WEDDING])
         window = np.minimum(window, 5)
     timing = np.array([[_AFTER_WEDDING] * 3, *[[_AFTER_BIRTHS] * 3] * 2])
     timing[_WEDDING, _BIRTHS_AFTER_CUT] /= 20
@@ -144,6 +136,7 @@ def _problem(
         return np.where(unlike, couples.wedding[i] | (start[i] < start[j]), by_date)
 
     def relatives_rate(i: np.ndarray, j: np.ndarray) -> Term:
+        """Another marriage seldom begins while the first still has children."""
         return term(np.tile([1e-6, 1e-3], (3, 3, 1)), kind[i], kind[j], ~(start[j] < end[i]))
 
     def rates(i: np.ndarray, j: np.ndarray) -> dict[str, Term]:
@@ -153,6 +146,7 @@ def _problem(
             "years of childbearing": term(np.array([1, 0.3, 0.01, 1]), band([22, 28], end[j] - start[i])),
         }
 
+    # A run is the likelier to stand alone the less the books cover the years after or before it.
     births = ~couples.wedding
     opens, closes = span(part[births], couples.time[births], part.max(initial=0) + 1)
     first_wedding = span(part[~births], couples.time[~births], len(opens))[0]

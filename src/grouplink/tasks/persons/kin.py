@@ -5,7 +5,7 @@ import numpy as np
 from grouplink.partitions import connected
 from grouplink.tasks.persons.candidates import Side
 from grouplink.tasks.persons.couples import KEYS, RELATIVES, couple_profiles
-from grouplink.tasks.persons.matching import Links, match
+from grouplink.tasks.persons.matching import LIKELY, Links, match
 from grouplink.tasks.persons.mentions import (
     BRIDE,
     CHILD,
@@ -25,9 +25,10 @@ from grouplink.tasks.persons.stages import BIRTH, DEATH, Stages
 
 # A couple is known from its own records, or only as someone's parents, or from one partner's later record.
 _UNION, _PARENTS, _SPOUSES = range(3)
-_WINDOW = np.array([[(1, -1), (-25, 60), (1, -1)], *[[(1, -1), (0, 50), (0, 50)]] * 2], float)
-_WINDOW[_WINDOW[..., 0] == 1] = np.inf, -np.inf
+_NEVER = (np.inf, -np.inf)
+_WINDOW = np.array([[_NEVER, (-25, 60), _NEVER], *[[_NEVER, (0, 50), (0, 50)]] * 2])
 _GAPS = [-10, -3, 0, 3, 8, 14, 20, 28, 40]
+# How often a year a couple is named again at each of those gaps; the last is for a missing date.
 _TIMING = np.array([1e-4, 0.003, 0.01, 0.03, 0.03, 0.02, 0.01, 0.003, 5e-4, 1e-4, 0.005])
 _CHILDREN_AT = 30  # the usual age of a parent
 _AGE_AT_WEDDING, _AGE_AT_DEATH = 26, (15, 55)  # the usual ages, where none is stated: at death, single or not
@@ -44,7 +45,9 @@ def spouses(
     own = np.repeat(naming, end - begin)
     union = unions[np.arange(len(own)) - np.repeat(np.cumsum(end - begin) - end, end - begin)]
     named, partner = mentions.spouse[stages.mention[own]], stages.mention[stages.partner[union]]
-    votes = np.zeros(len(own))
+    votes = np.zeros(
+        len(own)
+    )  # The life is already linked, so one name that agrees outweighs one that differs.
     for x, y in ((names.codes[named, k], names.codes[partner, k]) for k in (FIRST, LAST)):
         votes += np.where(alike(names.words, x, y), 1, -0.9 * ((x >= 0) & (y >= 0)))
     fits = np.flatnonzero((votes > 0) & (own != union) & ~(stages.start[union] > stages.start[own]))
@@ -127,7 +130,7 @@ def _to_groups(links: Links, count: int) -> Links:
     """Links to several of one couple's records do not compete: the best one takes the chance of them all."""
     links = links.take(np.argsort(-links.chance, kind="stable"))
     best = np.unique(links.later, return_index=True)[1]
-    likely = best[np.bincount(links.later, links.chance)[links.later[best]] > 0.5]
+    likely = best[np.bincount(links.later, links.chance)[links.later[best]] > LIKELY]
     group, choice = connected(count, links.earlier[likely], links.later[likely]), np.zeros(count, int)
     choice[links.later[best]] = links.earlier[best]
     agrees = group[links.earlier] == group[choice[links.later]]
