@@ -54,7 +54,18 @@ def held_out(table: pd.DataFrame) -> pd.DataFrame:
     return table[[zlib.crc32(label.encode()) % 2 == 1 for label in truth]]
 
 
+def soure(data: Path) -> pd.DataFrame:
+    """Its baptisms, with a family for those whose parents the historians have both identified."""
+    table = grouplink.read_table(data / "soure/births.csv")
+    known = (table["father_id"] != "") & (table["mother_id"] != "")
+    labels = [name for name in table if name.endswith("_id") and name != "record_id"]
+    return table.drop(columns=labels).assign(
+        family_id=(table["father_id"] + table["mother_id"]).where(known, "")
+    )
+
+
 def cases(data: Path) -> Iterator[tuple[str, pd.DataFrame]]:
+    yield "soure", soure(data)
     for seed in SEEDS:
         yield f"generated, seed {seed}", as_text(grouplink.generate_births(seed=seed))
     for name in ("valipop", "burzyn", "historical_50k", "cora"):
@@ -87,12 +98,12 @@ def splink(births: pd.DataFrame, python: str) -> list[np.ndarray]:
 
 def measure(name: str, table: pd.DataFrame, python: str) -> list[str]:
     label = "family_id" if "family_id" in table else "cluster_id"
-    truth = pd.factorize(table[label])[0]
-    linked = grouplink.link(table.drop(columns=label))
+    labelled = table[label] != ""
+    truth = pd.factorize(table[label][labelled])[0]
+    linked = grouplink.link(table.drop(columns=label))[labelled]
     labels = pd.factorize(linked["cluster_id"])[0]
-    right = pd.Series(np.isin(record_categories(truth, labels), RIGHT), linked.index)
-    tenths = (right - linked["confidence"]).groupby((linked["confidence"] * 10).clip(upper=9).astype(int))
-    gaps = tenths.mean()[tenths.size() >= 100].abs()
+    right = np.isin(record_categories(truth, labels), RIGHT)
+    doubtful = (linked["confidence"] < 0.95).to_numpy()
 
     def exact(scores: dict[str, float]) -> str:
         return f"{(scores['SS'] + scores['GG_E']) / len(truth):.3f}"
@@ -106,9 +117,11 @@ def measure(name: str, table: pd.DataFrame, python: str) -> list[str]:
         "",
         exact(ours),
         "",
-        f"{gaps.max():.3f} ({len(gaps)})",
+        f"{doubtful.sum():,}",
+        f"{linked['confidence'][doubtful].mean():.2f}",
+        f"{right[doubtful].mean():.2f}",
     ]
-    rivals = splink(table, python) if label == "family_id" else None
+    rivals = splink(table, python) if label == "family_id" and labelled.all() else None
     row[3] = "fails" if rivals == [] else ""
     if rivals:
         peer = max((score(truth, labels) for labels in rivals), key=lambda scores: scores["f1"])
@@ -132,10 +145,12 @@ def main() -> None:
         "Error ratio",
         "Exact",
         "Splink's exact",
-        "Calibration gap",
+        "Doubtful",
+        "Said",
+        "Right",
     ]
     rows = [measure(*case, python) for case in cases(Path(os.environ["GROUPLINK_DATA"]))]
-    table = "".join(f"| {' | '.join(row)} |\n" for row in (header, ["---"] + ["--:"] * 7, *rows))
+    table = "".join(f"| {' | '.join(row)} |\n" for row in (header, ["---"] + ["--:"] * 9, *rows))
     page = HERE.parent / "docs/accuracy.md"
     page.write_text(re.sub(r"(?m)(^\|.*\n)+", table, page.read_text("utf-8"), count=1), "utf-8")
 

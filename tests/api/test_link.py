@@ -267,10 +267,10 @@ def test_the_command_takes_a_config_and_bare_decisions_and_writes_every_column(b
 @pytest.mark.parametrize(
     ("name", "label", "least"),
     [
-        ("burzyn/births.csv", "family_id", 0.994),
-        ("valipop/births.csv", "family_id", 0.986),
-        ("cora/records.csv.gz", "cluster_id", 0.87),
-        ("historical_50k/records.csv.gz", "cluster_id", 0.9),
+        ("burzyn/births.csv", "family_id", 0.996),
+        ("valipop/births.csv", "family_id", 0.998),
+        ("cora/records.csv.gz", "cluster_id", 0.88),
+        ("historical_50k/records.csv.gz", "cluster_id", 0.971),
     ],
 )
 def test_reference_data(data, name, label, least):
@@ -278,6 +278,12 @@ def test_reference_data(data, name, label, least):
     assert f1(table[label], link(table)) >= least
 
 
+def test_real_noise(data):
+    table = grouplink.read_table(data / "soure/births.csv")
+    known = (table["father_id"] != "") & (table["mother_id"] != "")
+    assert f1((table["father_id"] + table["mother_id"])[known], link(table)[known]) >= 0.97
+
+
 def test_duplicates_in_a_register(births):
     twice = pd.concat([births[:600], births[:600:4]]).drop(columns="record_id")
-    assert f1(twice.index, link(twice, duplicates=True)) > 0.9
+    assert f1(twice.index, link(twice, duplicates=True)) > 0.98

@@ -12,7 +12,7 @@ from grouplink.model.fields import Columns, blanks, content_hash, split_up, take
 from grouplink.model.frequencies import chance_of_agreeing, chance_of_levels, rarity
 from grouplink.model.parameters import EDGE_CLASSES, LONE, YEARS_TO_EDGE
 from grouplink.model.saved import Model
-from grouplink.model.task import Task
+from grouplink.model.task import SURNAME, Task
 from grouplink.model.vocabulary import Variants, Vocabulary, code, knowing
 from grouplink.partitions import in_order_of
 from grouplink.records.types import MISSING, Column, Records
@@ -36,6 +36,7 @@ class Register(NamedTuple):
     opening_class: np.ndarray  # by the years since the wedding and since the register began
     kinds: np.ndarray  # per attribute
     identifying: np.ndarray
+    surname: np.ndarray
 
 
 class Batch(NamedTuple):
@@ -105,6 +106,7 @@ def make_batch(records: Records, chosen: np.ndarray, parts: np.ndarray, task: Ta
         opening_class=married * EDGE_CLASSES + np.searchsorted(YEARS_TO_EDGE, since_start),
         kinds=coded.kinds,
         identifying=task.identifying(list(columns)),
+        surname=np.array([task.meaning(name) == SURNAME for name in columns]),
     )
     agreeing = np.minimum([chance_of_agreeing(codes[counted]) for codes in coded.codes.T], 0.99)
     batch = Batch(chosen[order], part, register, coded.words, coded.values, coded.spans, agreeing, np.ones(0))
@@ -125,6 +127,6 @@ def with_dependence(batch: Batch, dependence: list[Dependence]) -> Batch:
 
 def subset(batch: Batch, kept: np.ndarray) -> Batch:
     """Some of the records, with the frequencies of them all."""
-    *by_record, kinds, identifying = batch.register
-    register = Register._make([*(field[kept] for field in by_record), kinds, identifying])
+    *by_record, kinds, identifying, surname = batch.register
+    register = Register._make([*(field[kept] for field in by_record), kinds, identifying, surname])
     return batch._replace(records=batch.records[kept], part=batch.part[kept], register=register)

@@ -12,7 +12,7 @@ from grouplink.model.levels import OTHER, SIMILAR, SLIP, STRAY_SLIP
 from grouplink.model.parameters import COPY, SECOND, Parameters
 from grouplink.model.score import Weights, counted_once, evidence, m_over_u, timing, weigh
 from grouplink.model.task import Task
-from grouplink.model.vocabulary import BLANKS, TEXT, Vocabulary
+from grouplink.model.vocabulary import BLANKS, DATE, TEXT, Vocabulary
 
 _LEAST_ODDS, _LEAST_RELATED = 3e-3, 0.1
 _RELATED_DAYS = 4400  # within which a relative's family starts
@@ -116,16 +116,23 @@ def _compare(register: Register, words: Vocabulary, weights: Weights, i: int, j:
 
 @inline_kernel
 def _could_be_one(register: Register, pair: Pair) -> bool:
-    """They have a name or a birth date in common or, where hardly any can be compared, something else."""
-    identifying, anything = 0, False
+    """They share a name or a birth date or, where hardly any can be compared, anything.
+
+    A surname is not enough for two who were born months apart: slips seldom give such dates.
+    """
+    identifying, anything, surname, born_apart = 0, False, False, False
     for attribute in range(len(register.kinds)):
         level, kind = pair.levels[attribute], register.kinds[attribute]
         anything |= level <= SIMILAR and kind != BLANKS
         if register.identifying[attribute] and level != _MISSING:
             identifying += 1
-            if level <= (SIMILAR if kind == TEXT else SLIP):
+            if level > (SIMILAR if kind == TEXT else SLIP):
+                born_apart |= kind == DATE and level < OTHER
+            elif register.surname[attribute]:
+                surname = True
+            else:
                 return True
-    return anything and identifying < 2
+    return (surname and not born_apart) or (anything and identifying < 2)
 
 
 @inline_kernel
