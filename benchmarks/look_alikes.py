@@ -27,9 +27,7 @@ def main(first: int = 5000, tables: int = 240) -> None:  # Development used seed
             questions += 1
     results = pd.DataFrame(found)
     print(f"{len(results)} tables were linked, and {questions} got a question.")
-    print(
-        f"{(results['share'] > 0.005).sum()} have over 0.5% of their rows wrongly merged at 0.9 or more. The worst:"
-    )
+    print(f"{(results['share'] > 0.005).sum()} have over 0.5% of their rows merged in error. The worst:")
     print(results.nlargest(6, "share").to_string(index=False))
 
 
