@@ -41,6 +41,11 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
 
 
+def test_type_checkers_see_every_public_name():
+    source = Path(grouplink.__file__).read_text("utf-8")
+    assert [name for name in grouplink.__all__ if f"import {name} as {name}\n" not in source] == []
+
+
 def test_the_reference_has_every_public_name():
     reference = (ROOT / "docs/api.md").read_text("utf-8")
     assert [name for name in grouplink.__all__ if f"`{name}" not in reference] == []

@@ -66,7 +66,7 @@ def init(records: pd.DataFrame, path: str | Path | None = None) -> str:
         table_kind(frame, schema)
     except InputError as error:
         doubt = message(error, "config")
-    if set(roles.NAMES) & set(prepared.columns):
+    if roles.names_parents(prepared.columns):
         absent = [role for role in (*roles.NAMES, "address") if role not in prepared.columns]
         absent += ["birth_date"] * (prepared.born is None)
         lines += [f"  # {role}:{_check(role, 'no column found; name it if there is one')}" for role in absent]
@@ -107,7 +107,7 @@ def _check(key: str, doubt: str) -> str:
 def _prepare(frame: pd.DataFrame, schema: Schema) -> tuple[Schema, Records]:
     """Read the records as a run will. Where the order of dates is open, take the first that fits them."""
     sources = attributes(frame, schema)
-    only = [name for name in sources if name in roles.ROLES] if set(roles.NAMES) & set(sources) else None
+    only = [name for name in sources if name in roles.ROLES] if roles.names_parents(sources) else None
     try:
         return schema, prepare(frame, schema, only)
     except AmbiguousDates:

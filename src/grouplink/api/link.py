@@ -27,6 +27,7 @@ from grouplink.records.stack import Stack
 from grouplink.records.temporal import TemporalRule
 from grouplink.records.types import Records
 from grouplink.reporting.linkage import beside, describe, result_table, summarise
+from grouplink.tasks.families import Families
 from grouplink.tasks.resolve import resolve
 from grouplink.tasks.several.task import SeveralFiles, find_matching
 
@@ -158,7 +159,7 @@ def find_model(
         frame, schema, gaps=gaps, compare=compare, as_duplicates=duplicates, within=within, model=model
     )
     sources = attributes(frame, schema)
-    if task.name == "families" and not isinstance(tables, Stack):
+    if task.name == Families.name and not isinstance(tables, Stack):
         logging.getLogger(__name__).info("The columns were understood as:\n%s", understood(frame, schema))
     model = model or learn(
         prepared, task, {attribute_name(name, sources): how for name, how in comparators.items()}

@@ -41,7 +41,7 @@ def table_kind(frame: pd.DataFrame, schema: Schema = DEFAULT_SCHEMA) -> Kind:
             ". To group its rows by their parents, add ",
             _columns(parents),
         )
-    if set(roles.NAMES) & set(sources):
+    if roles.names_parents(sources):
         _check_complete(frame, sources, unused, schema.columns)
         return "births"
     guesses = _likely_parents(frame, unused)

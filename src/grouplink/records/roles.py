@@ -1,6 +1,6 @@
 """What the columns of a register of births mean, and which column has each role."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import pandas as pd
 
@@ -23,7 +23,6 @@ FINGERPRINT = "row_fingerprint"
 # Roles that a register may hold in another form: a date in three columns, a parent's name in one.
 # `parents` holds both first names, as in "John & Ann".
 DATE_PARTS = {role: tuple(role.replace("date", part) for part in ("year", "month", "day")) for role in DATES}
-FULL_NAMES = {role: role.split("_")[0] + "_name" for role in NAMES}
 _EVERYWHERE = (
     *("record_id", "birth_date", "baptism_date", *COMPARED, *SHOWN, "family_id"),
     *(part for parts in DATE_PARTS.values() for part in parts),
@@ -97,6 +96,11 @@ _FILLED_BY = {
 }
 # Likely, but worth a look: `init` marks these.
 _GUESSED_FROM = {"mother_last": ["maiden"], "father_occupation": ["parents_occupation", "occupation"]}
+
+
+def names_parents(attributes: Iterable[str]) -> bool:
+    """Whether a table with these attributes is a register of births."""
+    return not set(NAMES).isdisjoint(attributes)
 
 
 def find_roles(frame: pd.DataFrame, columns: Mapping[str, str]) -> dict[str, str]:

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from grouplink.errors import InputError
-from grouplink.files.read import read_table
 from grouplink.files.text import find_column, where
 from grouplink.records import roles
 
@@ -38,11 +37,6 @@ def named_paths(paths: Iterable[Path]) -> dict[str, Path]:
             )
         named[name] = path
     return named
-
-
-def read_sources(paths: Iterable[Path], **reading: str | int | None) -> dict[str, pd.DataFrame]:
-    """Each file's table by its source name. `reading` holds options of `read_table`."""
-    return {name: read_table(path, **reading) for name, path in named_paths(paths).items()}  # type: ignore[arg-type]
 
 
 def has_sources(frame: pd.DataFrame) -> bool:

@@ -14,6 +14,7 @@ from grouplink.model.saved import Model
 from grouplink.model.task import Task
 from grouplink.records import roles
 from grouplink.records.types import Records
+from grouplink.tasks.families import Families
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +66,7 @@ def describe(records: Records, task: Task, model: Model, sources: dict[str, tupl
         return ", ".join(name if name == header else f"{name} ({header})" for name, header in headers.items())
 
     chosen, within = list(task.meanings), task.within
-    if task.name == "families":
+    if task.name == Families.name:
         log.info("Looking for families. For duplicates, add %s.", Option("duplicates", True))
     elif task.name == "duplicates":
         log.info("Looking for duplicates.")

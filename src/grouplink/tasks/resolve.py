@@ -61,7 +61,7 @@ def pose(
     model: Model | None = None,
 ) -> tuple[Records, Task]:
     """The task of comparing these columns of prepared records, and the records as it reads them."""
-    job = job or (Families.name if set(roles.NAMES) & set(records.columns) else Duplicates.name)
+    job = job or (Families.name if roles.names_parents(records.columns) else Duplicates.name)
     task: Task
     if job == Families.name:
         task = Families(families.meanings(names), within, model.births if model else bool(records.born), gaps)
