@@ -100,8 +100,8 @@ comparisons, blocks, sure, recall, training = globals()[recipe]()
 database = DuckDBAPI()
 linker = Linker(
     [
-        database.register(table.astype("string"), dataset_display_name=f"_{name}")
-        for name, table in tables.items()
+        database.register(table.astype("string"), dataset_display_name=f"t{k}")
+        for k, table in enumerate(tables.values())
     ],
     SettingsCreator(
         link_type="link_only",
@@ -116,11 +116,12 @@ linker.training.estimate_probability_two_random_records_match([block_on(*sure)],
 linker.training.estimate_u_using_random_sampling(1e6, seed=1)
 for keys in training:
     linker.training.estimate_parameters_using_expectation_maximisation(block_on(*keys))
+names = list(tables)  # Splink's own names for the tables must be plain words.
 pairs = linker.inference.predict(threshold_match_weight=-15).as_duckdbpyrelation()
 pairs = (
     pairs.select(
-        "source_dataset_l[2:] || ':' || record_id_l AS left, "
-        "source_dataset_r[2:] || ':' || record_id_r AS right, "
+        f"{names}[source_dataset_l[2:]::int + 1] || ':' || record_id_l AS left, "
+        f"{names}[source_dataset_r[2:]::int + 1] || ':' || record_id_r AS right, "
         "source_dataset_l || source_dataset_r AS files, match_weight"
     )
     .df()
