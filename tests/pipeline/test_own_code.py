@@ -142,5 +142,7 @@ def test_an_outside_clustering_may_list_pairs(births):
     assert np.array_equal(read(scored, pairs=True), [loose])
     with pytest.raises(InputError, match="1 records that the register lacks, such as 'x'"):
         read(chain.assign(b="x"), pairs=True)
+    with pytest.raises(InputError, match="register lacks, such as 'x'"):
+        read(chain.replace(chain["b"].iloc[0], "x"))
     with pytest.raises(InputError, match="differ in"):  # a clustering that was cut short
         read(pd.DataFrame({"a": records.ids, "b": records.ids[expected[0]]})[:300])

@@ -135,7 +135,8 @@ def _lists_pairs(table: pd.DataFrame, ids: pd.Index, file: Path) -> bool:
     if table.shape[1] < 2 or find_column(table, *IDS, *TRUTHS):
         return False
     left, right = (table[header] for header in pair_columns(table))
-    if not (left.isin(ids).all() and right.isin(ids).all()) or (len(left) == len(ids) and left.is_unique):
+    known = np.count_nonzero(left.isin(ids) & right.isin(ids))  # Reading them names the rest.
+    if 2 * known <= len(left) or (len(left) == len(ids) and left.is_unique):
         return False
     if left.eq(right).any():  # Our own clusters are named after a member.
         return False
