@@ -74,8 +74,8 @@ class Meaning(NamedTuple):
 def meaning(header: str) -> Meaning:
     """What a header alone says.
 
-    >>> [meaning(header).key for header in ("Apellido del padre", "Geburtsdatum", "chrDate", "Page no.")]
-    ['father_last', 'birth_date', 'baptism_date', 'paperwork']
+    >>> [meaning(header).key for header in ("Apellido padre", "Geburtsdatum", "chrDate", "Date du mariage")]
+    ['father_last', 'birth_date', 'baptism_date', 'marriage_date']
     """
     # Brackets hold an explanation, unless they say whose column it is, or which event's: "Name (father)".
     outside = _concepts(re.sub(r"\(.*?\)", " ", header))
@@ -239,7 +239,8 @@ def _looked_up(word: str) -> list[str]:
     phrases = _phrases()
     stems = (f"{word[:length]}*" for length in range(min(len(word), _LONGEST_WORD), 2, -1))
     found = phrases.get(word) or next((phrases[stem] for stem in stems if stem in phrases), [])
-    if word not in phrases and found and (parts := _compound(word)):  # baptismdate is more than baptis*
+    # baptismdate is more than baptis*, but mariage is not mari and age.
+    if found and word not in phrases and f"{word}*" not in phrases and (parts := _compound(word)):
         return parts
     return found
 
