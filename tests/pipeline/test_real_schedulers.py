@@ -68,7 +68,6 @@ def test_the_files_are_a_local_runs_though_a_job_is_cancelled(
         pytest.param("slurm_account=histroy", "'histroy'.*'history'", marks=on("slurm-accounting")),
         pytest.param("slurm_partition=mian", "'mian'.*'main'", marks=on("slurm-accounting")),
         pytest.param("constraint=gpu", "scheduler said.*Invalid feature", marks=on("slurm-accounting")),
-        pytest.param("slurm_account=history", "leave out slurm_account", marks=on("slurm")),
     ],
 )
 def test_what_slurm_refuses_is_named(configure, resource, cause):

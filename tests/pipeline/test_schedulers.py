@@ -67,6 +67,9 @@ def test_the_accounts_of_a_profile_are_checked_and_stay_text(stand_in):
     assert "slurm_account='12345'" in value(command_line(None, "own.yaml", []), "--default-resources")
     with pytest.raises(grouplink.InputError, match="'histroy': did you mean 'history'"):
         command_line(None, "own.yaml", ["--set-resources", "block:slurm_account=histroy"])
+    stand_in(sacctmgr="false", sshare="false")
+    with pytest.raises(grouplink.InputError, match="leave out slurm_account"):
+        command_line(None, "own.yaml", [])
 
 
 def test_no_job_asks_for_more_cores_than_a_node_has(stand_in):
