@@ -15,6 +15,7 @@ import pandas as pd
 
 import grouplink
 from grouplink.api.reviewed import Reading
+from grouplink.api.settings import LinkOptions
 from grouplink.evaluation.audit import Sample, draw, estimates
 from grouplink.files.text import as_text
 from grouplink.records.roles import NAMES, TRUTHS
@@ -51,7 +52,7 @@ def updating(
 
 
 def auditing(table: pd.DataFrame, result: pd.DataFrame, truth: str) -> list[str]:
-    reviewed = Reading(table, result).reviewed
+    reviewed = Reading(table, result, None, LinkOptions()).reviewed
     labels, confidence = reviewed.labels, reviewed.numbers("confidence")
     true = pd.factorize(table[truth])[0][reviewed.records.rows]
     random, even = np.random.default_rng(0), np.full(len(labels), SAMPLE / len(labels))

@@ -6,13 +6,14 @@ import pytest
 
 import grouplink
 from grouplink.api.link import find_linkage
+from grouplink.api.settings import LinkOptions
 from grouplink.model.explain import BITS, Explainer
 
 
 @pytest.fixture(scope="module")
 def births():
     table = grouplink.generate_births(400, seed=101).drop(columns=["address", "marriage_date"])
-    return table, find_linkage(table)
+    return table, find_linkage(table, LinkOptions())
 
 
 def test_the_total_is_the_models_and_agrees_with_the_result(births):

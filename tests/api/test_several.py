@@ -18,6 +18,8 @@ from grouplink import (
     read_table,
 )
 from grouplink.api.link import find_linkage
+from grouplink.api.settings import LinkOptions
+from grouplink.api.several import stacked
 from grouplink.cli.link import link as link_command
 from grouplink.tasks.several import shortlist
 
@@ -147,7 +149,7 @@ def test_a_few_rows_meet_only_a_shortlist_of_many(monkeypatch):
     monkeypatch.setattr(shortlist, "_LEAST_ROWS", 1000)
     many = people(4000)
     tables = files(copied(pd.concat([many[:40], people(20, 9)])), many)
-    assert find_linkage(tables).task.shortlist.kept.sum() < 1000
+    assert find_linkage(stacked(tables, LinkOptions()), LinkOptions()).task.shortlist.kept.sum() < 1000
     assert f1(tables) == 1
 
 
@@ -166,7 +168,7 @@ def test_only_records_of_one_part_are_linked():
 
 
 def test_terms_favour_a_true_pair_alone():
-    linkage = find_linkage(TWO)
+    linkage = find_linkage(stacked(TWO, LinkOptions()), LinkOptions())
     for other, favoured in (("b:r0", True), ("b:r1", False), ("a:r1", False)):
         pair = linkage.records.ids.get_indexer(["a:r300", other])
         assert (sum(linkage.scorer(pair).terms(pair).values()) > 0) == favoured

@@ -1,20 +1,26 @@
 """Stating a linkage's quality without a truth, by checking a sample of it."""
 
 import logging
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from grouplink.api.reviewed import Reading
+from grouplink.api.settings import LinkOptions
 from grouplink.api.several import Tables
 from grouplink.errors import InputError, Option
 from grouplink.evaluation.audit import Sample, draw, estimates
 from grouplink.files.text import source_of
+from grouplink.model.saved import Model
 from grouplink.records.memberships import membership
 from grouplink.reporting import review
 from grouplink.reporting.audit import Audit
 from grouplink.reporting.review_missed import likeliest_missed
+
+if TYPE_CHECKING:
+    from grouplink.config.births import Config
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +28,20 @@ _FEWEST_SAMPLED = 20
 
 
 def audit_sample(
-    records: Tables, clusters: pd.DataFrame, *, sample: int = 100, seed: int = 0, **options: Any
+    records: Tables,
+    clusters: pd.DataFrame,
+    *,
+    sample: int = 100,
+    seed: int = 0,
+    clustering: str | None = None,
+    config: "Config | None" = None,
+    columns: Mapping[str, str] | None = None,
+    compare: Sequence[str] | None = None,
+    duplicates: bool = False,
+    within: str | None = None,
+    model: Model | None = None,
+    one_per_file: bool = False,
+    match: Mapping[str, str] | None = None,
 ) -> pd.DataFrame:
     """The records to check, a row each, with the rest of its cluster and the records likeliest to be missing.
 
@@ -31,9 +50,11 @@ def audit_sample(
         clusters: The result of `link`, or any table of record ids and clusters.
         sample: How many records to draw.
         seed: The same seed, size and `clusters` give the same sample.
-        options: config, columns, duplicates, one_per_file, match and clustering, as for `review`.
+        clustering: The column of `clusters` to check, where it has one per threshold.
+        config, columns, compare, duplicates, within, model, one_per_file, match: As they were for `link`.
     """
-    reviewed = Reading(records, clusters, **options).reviewed
+    options = LinkOptions(config, columns, compare, duplicates, within, model, one_per_file, match)
+    reviewed = Reading(records, clusters, clustering, options).reviewed
     drawn = _draw(reviewed, sample, seed)
     ids, labels, sampled = reviewed.records.ids, reviewed.labels, np.sort(drawn.records)
     members, missed = pd.Series(labels).groupby(labels).indices, likeliest_missed(reviewed, sampled)
@@ -49,10 +70,24 @@ def audit_sample(
 
 
 def audit_page(
-    records: Tables, clusters: pd.DataFrame, *, sample: int = 100, seed: int = 0, **options: Any
+    records: Tables,
+    clusters: pd.DataFrame,
+    *,
+    sample: int = 100,
+    seed: int = 0,
+    clustering: str | None = None,
+    config: "Config | None" = None,
+    columns: Mapping[str, str] | None = None,
+    compare: Sequence[str] | None = None,
+    duplicates: bool = False,
+    within: str | None = None,
+    model: Model | None = None,
+    one_per_file: bool = False,
+    match: Mapping[str, str] | None = None,
 ) -> str:
     """A page of HTML on which to check the records of `audit_sample`, and to download the checked truth."""
-    reviewed = Reading(records, clusters, **options).reviewed
+    options = LinkOptions(config, columns, compare, duplicates, within, model, one_per_file, match)
+    reviewed = Reading(records, clusters, clustering, options).reviewed
     missed = likeliest_missed(reviewed, np.sort(_draw(reviewed, sample, seed).records))
     return review.audit_page(reviewed, missed, f"--sample {sample} --seed {seed}")
 
@@ -64,7 +99,15 @@ def audit(
     *,
     sample: int = 100,
     seed: int = 0,
-    **options: Any,
+    clustering: str | None = None,
+    config: "Config | None" = None,
+    columns: Mapping[str, str] | None = None,
+    compare: Sequence[str] | None = None,
+    duplicates: bool = False,
+    within: str | None = None,
+    model: Model | None = None,
+    one_per_file: bool = False,
+    match: Mapping[str, str] | None = None,
 ) -> Audit:
     """Estimate precision, recall and the seven categories, with 95% intervals.
 
@@ -74,7 +117,8 @@ def audit(
     Args:
         checked: Record ids and true groups, with the whole true group of each sampled record.
     """
-    reading = Reading(records, clusters, **options)
+    options = LinkOptions(config, columns, compare, duplicates, within, model, one_per_file, match)
+    reading = Reading(records, clusters, clustering, options)
     reviewed = reading.reviewed
     drawn = _draw(reviewed, sample, seed)
     table, ids = reading.with_ids(checked), reviewed.records.ids

@@ -1,19 +1,25 @@
 """Why two records are, or are not, in one cluster."""
 
-from typing import Any, Protocol, runtime_checkable
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 import numpy as np
 import pandas as pd
 
 from grouplink.api.link import find_linkage
-from grouplink.api.several import Tables
+from grouplink.api.settings import LinkOptions
+from grouplink.api.several import Tables, stacked
 from grouplink.errors import InputError
 from grouplink.model.explain import explainer_for
 from grouplink.model.linkage import Linkage
+from grouplink.model.saved import Model
 from grouplink.partitions import connected
 from grouplink.records.sources import JOINT, qualify
 from grouplink.reporting.explanation import Explanation, explanation
 from grouplink.reporting.explanation_of_persons import explain_mentions
+
+if TYPE_CHECKING:
+    from grouplink.config.births import Config
 
 
 @runtime_checkable
@@ -24,7 +30,23 @@ class Reconstituted(Protocol):
     links: pd.DataFrame
 
 
-def explain(records: Tables | Reconstituted, first: object, second: object, **options: Any) -> Explanation:
+def explain(
+    records: Tables | Reconstituted,
+    first: object,
+    second: object,
+    *,
+    config: "Config | None" = None,
+    columns: Mapping[str, str] | None = None,
+    compare: Sequence[str] | None = None,
+    duplicates: bool = False,
+    within: str | None = None,
+    decisions: pd.DataFrame | None = None,
+    previous: pd.DataFrame | None = None,
+    model: Model | None = None,
+    hard_rule: bool = False,
+    one_per_file: bool = False,
+    match: Mapping[str, str] | None = None,
+) -> Explanation:
     """Link the records as `link` does with the same options, and say why two of them are together or apart.
 
     Print the result, or read its `terms`, `total`, `verdict` and `rival`.
@@ -37,7 +59,20 @@ def explain(records: Tables | Reconstituted, first: object, second: object, **op
         raise InputError(f"give two different records, not {str(first)!r} twice")
     if not isinstance(records, pd.DataFrame) and isinstance(records, Reconstituted):
         return explain_mentions(records.mentions, records.links, str(first), str(second))
-    linkage = find_linkage(records, **options)
+    options = LinkOptions(
+        config,
+        columns,
+        compare,
+        duplicates,
+        within,
+        model,
+        one_per_file,
+        match,
+        decisions,
+        previous,
+        hard_rule,
+    )
+    linkage = find_linkage(stacked(records, options), options)
     a, b = _positions(linkage.records.ids, pd.Series([str(first), str(second)]))
     scorer = linkage.scorer(np.flatnonzero(np.isin(linkage.labels, linkage.labels[[a, b]])))
     explainer = explainer_for(linkage.records, scorer, linkage.labels, linkage.doubts.alternative)
@@ -54,7 +89,7 @@ def _positions(ids: pd.Index, names: pd.Series) -> list[int]:
     return positions.tolist()
 
 
-def _cause(linkage: Linkage, a: int, b: int, options: dict[str, Any]) -> str:
+def _cause(linkage: Linkage, a: int, b: int, options: LinkOptions) -> str:
     """What may hold the two as they are, other than the evidence."""
     together, within = linkage.labels[a] == linkage.labels[b], linkage.task.within
     if linkage.decisions:
@@ -68,6 +103,4 @@ def _cause(linkage: Linkage, a: int, b: int, options: dict[str, Any]) -> str:
         first, second = linkage.records.columns[within].codes[[a, b]]
         if first != second or first < 0:
             return f"records are linked only within one {within}"
-    return (
-        "an earlier result holds unless the evidence is clear" if options.get("previous") is not None else ""
-    )
+    return "an earlier result holds unless the evidence is clear" if options.previous is not None else ""

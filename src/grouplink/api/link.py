@@ -3,13 +3,13 @@
 import logging
 from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from grouplink.api import several
-from grouplink.api.settings import schema_and_gaps
+from grouplink.api.settings import LinkOptions, schema_and_gaps
 from grouplink.api.several import Tables, stacked
 from grouplink.errors import InputError, Option
 from grouplink.files.text import as_text
@@ -78,18 +78,61 @@ def link(
     >>> link(births)["cluster_id"].nunique()
     2
     """
-    return link_with_model(**locals())[0]
+    options = LinkOptions(
+        config,
+        columns,
+        compare,
+        duplicates,
+        within,
+        model,
+        one_per_file,
+        match,
+        decisions,
+        previous,
+        hard_rule,
+    )
+    return _link(records, options, all_columns)[0]
 
 
 def link_with_model(
-    records: Tables, *, all_columns: bool = False, **options: Any
+    records: Tables,
+    *,
+    config: "Config | None" = None,
+    columns: Mapping[str, str] | None = None,
+    compare: Sequence[str] | None = None,
+    duplicates: bool = False,
+    within: str | None = None,
+    decisions: pd.DataFrame | None = None,
+    previous: pd.DataFrame | None = None,
+    model: Model | None = None,
+    hard_rule: bool = False,
+    all_columns: bool = False,
+    one_per_file: bool = False,
+    match: Mapping[str, str] | None = None,
 ) -> tuple[pd.DataFrame, Model]:
     """`link`, with the same options, and the model that it used."""
-    records = stacked(records, **options)
-    linkage = find_linkage(records, **options)
+    options = LinkOptions(
+        config,
+        columns,
+        compare,
+        duplicates,
+        within,
+        model,
+        one_per_file,
+        match,
+        decisions,
+        previous,
+        hard_rule,
+    )
+    return _link(records, options, all_columns)
+
+
+def _link(records: Tables, options: LinkOptions, all_columns: bool) -> tuple[pd.DataFrame, Model]:
+    records = stacked(records, options)
+    linkage = find_linkage(records, options)
     result = result_table(linkage)
     summarise(linkage, result)
-    if (content := content_of(linkage.records, records, **options)).numbered.any():
+    if (content := content_of(linkage.records, records, options)).numbered.any():
         result[FINGERPRINT] = content.row_fingerprints().array
     if isinstance(records, Stack):
         several.summarise_sources(linkage, records)
@@ -99,44 +142,25 @@ def link_with_model(
     return beside(result, records) if all_columns else result, linkage.model
 
 
-def find_linkage(
-    records: Tables,
-    *,
-    decisions: pd.DataFrame | None = None,
-    previous: pd.DataFrame | None = None,
-    hard_rule: bool = False,
-    **options: Any,
-) -> Linkage:
-    records = stacked(records, **options)
-    prepared, task, model = find_model(records, **options)
-    config = options.get("config")
+def find_linkage(tables: pd.DataFrame | Stack, options: LinkOptions) -> Linkage:
+    prepared, task, model = find_model(tables, options)
     work = NO_WORK
-    if decisions is not None or previous is not None:
-        work = read_earlier_work(content_of(prepared, records, **options), decisions, previous)
-    rule = _hard_rule(prepared, task) if hard_rule or (config and config.hard_rule) else None
+    if options.decisions is not None or options.previous is not None:
+        work = read_earlier_work(content_of(prepared, tables, options), options.decisions, options.previous)
+    hard_rule = options.hard_rule or (options.config and options.config.hard_rule)
+    rule = _hard_rule(prepared, task) if hard_rule else None
     if isinstance(task, SeveralFiles):
         return work.marked(work.steadied(partial(find_matching, prepared, task, model)))
     earlier = work.earlier and work.earlier.labels
     return work.marked(assign(prepared, task, model, hard_rule=rule, earlier=earlier, **work.constraints))
 
 
-def find_model(
-    records: Tables,
-    *,
-    config: "Config | None" = None,
-    columns: Mapping[str, str] | None = None,
-    compare: Sequence[str] | None = None,
-    duplicates: bool = False,
-    within: str | None = None,
-    model: Model | None = None,
-    one_per_file: bool = False,
-    match: Mapping[str, str] | None = None,
-) -> tuple[Records, Task, Model]:
+def find_model(tables: pd.DataFrame | Stack, options: LinkOptions) -> tuple[Records, Task, Model]:
     """All that comes before the search: the records, what is being linked, and the model."""
-    tables = stacked(**locals())
+    config, columns, within, model = options.config, options.columns, options.within, options.model
     if not isinstance(model, Model | None):
         raise InputError(Option("model"), " must be a Model, from `link_with_model` or `Model.from_json`")
-    compare = [compare] if isinstance(compare, str) else compare
+    compare = [options.compare] if isinstance(options.compare, str) else options.compare
     if config:
         within = within or config.within
         listed = [name for names in (config.attribute_sets or {}).values() for name in names]
@@ -148,7 +172,7 @@ def find_model(
         compare = compare or ([] if renamed else listed)
     comparators = config.comparators if config else {}
     if isinstance(tables, Stack) and not tables.births:
-        found = several.several_files(tables, compare, within, comparators, one_per_file, model)
+        found = several.several_files(tables, compare, within, comparators, options.one_per_file, model)
         describe(*found, {name: (name,) for name in tables.shared})
         return found
     schema, gaps = schema_and_gaps(config, None if isinstance(tables, Stack) else columns)
@@ -156,7 +180,13 @@ def find_model(
         (tables.register, tables.schema) if isinstance(tables, Stack) else (as_text(tables), schema)
     )
     prepared, task = resolve(
-        frame, schema, gaps=gaps, compare=compare, as_duplicates=duplicates, within=within, model=model
+        frame,
+        schema,
+        gaps=gaps,
+        compare=compare,
+        as_duplicates=options.duplicates,
+        within=within,
+        model=model,
     )
     sources = attributes(frame, schema)
     if task.name == Families.name and not isinstance(tables, Stack):
@@ -168,13 +198,7 @@ def find_model(
     return prepared, task, model
 
 
-def content_of(
-    prepared: Records,
-    records: pd.DataFrame | Stack,
-    config: "Config | None" = None,
-    columns: Mapping[str, str] | None = None,
-    **_: Any,
-) -> Content:
+def content_of(prepared: Records, records: pd.DataFrame | Stack, options: LinkOptions) -> Content:
     """What decisions and earlier results are checked against."""
     if isinstance(records, Stack):
         sizes = np.array([len(frame) for frame in records.frames.values()])
@@ -183,7 +207,8 @@ def content_of(
         numbered = np.repeat(unnamed & counted, sizes)
         return Content(prepared, records.table, numbered, partial(several.full_ids, tables=records))
     frame = as_text(records)
-    unnamed_rows = not named_roles(frame, schema_and_gaps(config, columns)[0].columns).get("record_id")
+    schema, _ = schema_and_gaps(options.config, options.columns)
+    unnamed_rows = not named_roles(frame, schema.columns).get("record_id")
     return Content(prepared, frame, np.full(len(frame), unnamed_rows))
 
 

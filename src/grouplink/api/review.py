@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,7 @@ import pandas as pd
 
 from grouplink.api.link import find_linkage, find_model
 from grouplink.api.reviewed import Reading
+from grouplink.api.settings import LinkOptions
 from grouplink.api.several import Tables
 from grouplink.evaluation.alignment import Pairs, align
 from grouplink.files.text import as_text
@@ -25,8 +27,6 @@ if TYPE_CHECKING:
     from grouplink.config.births import Config
 
 log = logging.getLogger(__name__)
-
-_OF_LINK = ("config", "columns", "compare", "duplicates", "within", "model", "one_per_file", "match")
 
 
 def review(
@@ -58,8 +58,8 @@ def review(
         clustering: The column of `clusters` to show, where it has one per threshold.
         reasons: Explain the doubtful records, which takes about as long as linking.
     """
-    options = {name: value for name, value in locals().items() if name in _OF_LINK}
-    reading = Reading(records, clusters, clustering, **options)
+    options = LinkOptions(config, columns, compare, duplicates, within, model, one_per_file, match)
+    reading = Reading(records, clusters, clustering, options)
     reviewed = reading.reviewed
     true_labels = None if truth is None else _true_labels(reading, truth, truth_pairs)
     rows = [] if decisions is None else _decision_rows(reading, as_text(decisions))
@@ -69,14 +69,13 @@ def review(
     return review_page(reviewed, true_labels, found, rows)
 
 
-def _reasons(reading: Reading, options: dict[str, Any]) -> dict[int, list[dict[str, Any]]]:
+def _reasons(reading: Reading, options: LinkOptions) -> dict[int, list[dict[str, Any]]]:
     if not len(doubtful := doubtful_records(reading.reviewed)):
         return {}
     if reading.several:  # Their weights are fitted in the course of matching.
-        linkage = find_linkage(reading.tables, **options)
+        linkage = find_linkage(reading.tables, options)
         return reasons_for(doubtful, reading.reviewed, linkage.records, linkage.task, linkage.scorer)
-    options["duplicates"] = reading.duplicates
-    records, task, model = find_model(reading.frame, **options)
+    records, task, model = find_model(reading.frame, replace(options, duplicates=reading.duplicates))
     return reasons_for(doubtful, reading.reviewed, records, task, partial(make_scorer, records, task, model))
 
 

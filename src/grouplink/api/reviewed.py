@@ -1,14 +1,14 @@
 """Reading a clustering beside its records, for the commands that review and audit it."""
 
 import logging
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from grouplink.api.link import content_of
-from grouplink.api.settings import schema_and_gaps
+from grouplink.api.settings import LinkOptions, schema_and_gaps
 from grouplink.api.several import Tables, stacked
 from grouplink.errors import InputError
 from grouplink.files.text import as_text, find_column, source_of
@@ -35,21 +35,18 @@ class Reading:
     """The records as one table of text, against which other tables' ids are read."""
 
     def __init__(
-        self, records: Tables, clusters: pd.DataFrame, clustering: str | None = None, **options: Any
+        self, records: Tables, clusters: pd.DataFrame, clustering: str | None, options: LinkOptions
     ) -> None:
-        """`options` are those of `link` that say how to read the records, and which columns to compare."""
-        self.tables = tables = stacked(records, **options)
+        self.tables = tables = stacked(records, options)
         self.several = isinstance(tables, Stack)
         self.mentions = not self.several and lists_mentions(tables)
-        self.schema, gaps = schema_and_gaps(
-            options.get("config"), None if self.several else options.get("columns")
-        )
-        choices: dict[str, Any] = {name: options.get(name) for name in ("compare", "within", "model")}
-        duplicates = options.get("duplicates") or self.mentions
+        self.schema, gaps = schema_and_gaps(options.config, None if self.several else options.columns)
+        compare, within, model = options.compare, options.within, options.model
+        duplicates = options.duplicates or self.mentions
         if isinstance(tables, Stack):
             self.frame, self.schema = tables.register if tables.births else tables.table, tables.schema
             if not tables.births:
-                duplicates, choices = True, {"compare": [*tables.shared]}
+                duplicates, compare, within, model = True, [*tables.shared], None, None
         elif self.mentions:
             self.frame = mention_records(tables)
         else:
@@ -59,15 +56,18 @@ class Reading:
 
         table = self.with_ids(clusters)
         listed = membership(table, truth=False, column=clustering)
-        prepared, task = resolve(self.frame, self.schema, gaps=gaps, as_duplicates=duplicates, **choices)
+        posed = partial(
+            resolve, self.frame, self.schema, gaps=gaps, compare=compare, within=within, model=model
+        )
+        prepared, task = posed(as_duplicates=duplicates)
         rows = listed.index.get_indexer(prepared.ids)
         _refuse(prepared.ids[rows < 0], f"of {source_of(self.frame)} missing from {source_of(table)}")
         _refuse(listed.index.delete(rows), f"of {source_of(table)} missing from {source_of(self.frame)}")
         _refuse(listed.index[listed.isna()], f"without a cluster in {source_of(table)}")
         flags = table["flags"] if "alternatives" in table and "flags" in table else None
-        if not choices.get("model") and _are_duplicates(prepared, task, pd.factorize(listed)[0][rows], flags):
+        if not model and _are_duplicates(prepared, task, pd.factorize(listed)[0][rows], flags):
             log.info("By their dates these clusters are not families, so they are shown as duplicates.")
-            prepared, task = resolve(self.frame, self.schema, as_duplicates=True, **choices)
+            prepared, task = posed(as_duplicates=True)
             rows = listed.index.get_indexer(prepared.ids)
         self.duplicates = task.name == "duplicates"
 
@@ -81,7 +81,7 @@ class Reading:
         headers = [*(leading | dict.fromkeys(header for own in sources.values() for header in own))]
         labels, cluster_ids = pd.factorize(listed.iloc[rows], sort=True)
         job = SeveralFiles if self.several and self.duplicates else type(task)
-        self.content = content_of(prepared, tables if self.several else self.frame, **options)
+        self.content = content_of(prepared, tables if self.several else self.frame, options)
         self.reviewed = Reviewed(
             records=prepared,
             table=self.frame[headers].iloc[prepared.rows],

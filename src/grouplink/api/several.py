@@ -3,12 +3,12 @@
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from grouplink.api.settings import schema_and_gaps
+from grouplink.api.settings import LinkOptions, schema_and_gaps
 from grouplink.errors import InputError, Option
 from grouplink.files.text import as_text
 from grouplink.model.learn import Comparators
@@ -24,34 +24,21 @@ from grouplink.tasks.families import Families
 from grouplink.tasks.several.shortlist import shortlist
 from grouplink.tasks.several.task import SeveralFiles, learn_model, pose_files
 
-if TYPE_CHECKING:
-    from grouplink.config.births import Config
-
 log = logging.getLogger(__name__)
 Tables: TypeAlias = pd.DataFrame | Mapping[str, pd.DataFrame] | Stack
 
 
-def stacked(
-    records: Tables,
-    *,
-    config: "Config | None" = None,
-    columns: Mapping[str, str] | None = None,
-    match: Mapping[str, str] | None = None,
-    duplicates: bool = False,
-    one_per_file: bool = False,
-    model: Model | None = None,
-    **_: Any,
-) -> pd.DataFrame | Stack:
-    """Several tables as a Stack, by the options of `link`. One table, or a Stack, stays as it is."""
+def stacked(records: Tables, options: LinkOptions) -> pd.DataFrame | Stack:
+    """Several tables as a Stack. One table, or a Stack, stays as it is."""
+    config, match, one_per_file = options.config, options.match, options.one_per_file
     if isinstance(records, Mapping):
-        entities = (
-            duplicates or one_per_file or getattr(model, "job", "") in (SeveralFiles.name, Duplicates.name)
-        )
+        saved_job = getattr(options.model, "job", "")
+        entities = options.duplicates or one_per_file or saved_job in (SeveralFiles.name, Duplicates.name)
         schema = schema_and_gaps(config, None)[0]
         records = stack(
             records,
             schema,
-            columns=columns,
+            columns=options.columns,
             match={**(config.match if config else {}), **(match or {})},
             families=not entities,
         )
