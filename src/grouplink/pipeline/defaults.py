@@ -28,7 +28,7 @@ LARGEST_BLOCK = 1000
 
 
 def is_register(config: Config, table: pd.DataFrame) -> bool:
-    return not attributes(table, config.schema).keys().isdisjoint(roles.NAMES)
+    return roles.names_parents(attributes(table, config.schema))
 
 
 def compared_attributes(sets: dict[str, list[str]]) -> list[str]:

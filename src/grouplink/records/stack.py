@@ -186,7 +186,7 @@ def _schemas(
 
 
 def _is_register(frame: pd.DataFrame, schema: Schema) -> bool:
-    return not set(roles.NAMES).isdisjoint(attributes(frame, schema))
+    return roles.names_parents(attributes(frame, schema))
 
 
 def _nothing_shared(
