@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -121,7 +121,12 @@ def draw(parts: Iterable[Tables], figure: Figure, paths: list[str], study: Study
         return figures.draw_categories(rows, paths, note, names=names, graph=figure.graph)
     if figure.graph:
         return figures.draw_graph_precision_recall(rows, paths, note, names, figure.graph)
-    return getattr(figures, f"draw_{figure.kind}")(rows, paths, note, names)
+    drawers: dict[str, Callable[..., None]] = {
+        "precision_recall": figures.draw_precision_recall,
+        "sizes": figures.draw_sizes,
+        "agreement": figures.draw_agreement,
+    }
+    return drawers[figure.kind](rows, paths, note, names)
 
 
 def report_from_files(path: str, figures: Iterable[Path], provenance: Path, **parts: Any) -> None:
