@@ -189,7 +189,7 @@ def find_model(tables: pd.DataFrame | Stack, options: LinkOptions) -> tuple[Reco
         model=model,
     )
     sources = attributes(frame, schema)
-    if task.name == Families.name and not isinstance(tables, Stack):
+    if isinstance(task, Families) and not isinstance(tables, Stack):
         logging.getLogger(__name__).info("The columns were understood as:\n%s", understood(frame, schema))
     model = model or learn(
         prepared, task, {attribute_name(name, sources): how for name, how in comparators.items()}

@@ -22,6 +22,7 @@ from grouplink.records.results import lists_mentions, mention_records, with_whol
 from grouplink.records.stack import Stack
 from grouplink.records.types import FIRST_DAY, Dates, Records
 from grouplink.reporting.review import Reviewed, Words
+from grouplink.tasks.duplicates import Duplicates
 from grouplink.tasks.resolve import resolve
 from grouplink.tasks.several.task import SeveralFiles
 
@@ -69,7 +70,7 @@ class Reading:
             log.info("By their dates these clusters are not families, so they are shown as duplicates.")
             prepared, task = posed(as_duplicates=True)
             rows = listed.index.get_indexer(prepared.ids)
-        self.duplicates = task.name == "duplicates"
+        self.duplicates = isinstance(task, Duplicates)
 
         sources = attributes(self.frame, self.schema)
         first = (

@@ -109,10 +109,10 @@ def summarise_sources(linkage: Linkage, tables: Stack) -> None:
         line = (
             f"{name}: {linked:,} of {len(own):,} records ({linked / len(own):.1%}) are linked to another file"
         )
-        if repeats and linkage.task.name != Families.name:
+        if repeats and not isinstance(linkage.task, Families):
             line += f"; {repeats:,} repeat another record of this file"
         log.info("%s.", line)
-    if getattr(linkage.task, "shortlist", None):
+    if isinstance(linkage.task, SeveralFiles) and linkage.task.shortlist:
         largest = max(tables.frames, key=lambda name: len(tables.frames[name]))
         log.info(
             "%s is far the largest, so its repeats were sought only among the others' candidates.", largest

@@ -14,6 +14,7 @@ from grouplink.model.saved import Model
 from grouplink.model.task import Task
 from grouplink.records import roles
 from grouplink.records.types import Records
+from grouplink.tasks.duplicates import Duplicates
 from grouplink.tasks.families import Families
 
 log = logging.getLogger(__name__)
@@ -66,9 +67,9 @@ def describe(records: Records, task: Task, model: Model, sources: dict[str, tupl
         return ", ".join(name if name == header else f"{name} ({header})" for name, header in headers.items())
 
     chosen, within = list(task.meanings), task.within
-    if task.name == Families.name:
+    if isinstance(task, Families):
         log.info("Looking for families. For duplicates, add %s.", Option("duplicates", True))
-    elif task.name == "duplicates":
+    elif isinstance(task, Duplicates):
         log.info("Looking for duplicates.")
     if within and (blank := np.count_nonzero(records.columns[within].codes < 0)):
         log.warning(f"{blank:,} records have no {within}, so they are linked to no other.")
