@@ -26,7 +26,7 @@ from grouplink.records.roles import FINGERPRINT, NAMING_PARENTS, named_roles
 from grouplink.records.stack import Stack
 from grouplink.records.temporal import TemporalRule
 from grouplink.records.types import Records
-from grouplink.reporting.linkage import beside, describe, result_table, summarise
+from grouplink.reporting.linkage import beside, describe, result_table, summarise, summarise_sources
 from grouplink.tasks.families import Families
 from grouplink.tasks.resolve import resolve
 from grouplink.tasks.several.task import SeveralFiles, find_matching
@@ -135,7 +135,7 @@ def _link(records: Tables, options: LinkOptions, all_columns: bool) -> tuple[pd.
     if (content := content_of(linkage.records, records, options)).numbered.any():
         result[FINGERPRINT] = content.row_fingerprints().array
     if isinstance(records, Stack):
-        several.summarise_sources(linkage, records)
+        summarise_sources(linkage, records)
         result = several.with_sources(result, records)
         return beside(result, several.own_columns(records)) if all_columns else result, linkage.model
     result = result.set_axis(records.index)

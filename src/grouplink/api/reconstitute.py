@@ -14,9 +14,10 @@ from grouplink.errors import InputError, Option, unknown_name
 from grouplink.files.text import as_text, find_column, require_column, source_of
 from grouplink.files.write import atomic, write_table
 from grouplink.model.decisions import check_mentions, marks, read_decisions
+from grouplink.reporting.reconstitution import describe, summarise
 from grouplink.tasks.persons import reconstitution
 from grouplink.tasks.persons.book import Book
-from grouplink.tasks.persons.mentions import BRIDE, DECEASED, GROOM, NOBODY, ROLES, ROLES_BY_REGISTER
+from grouplink.tasks.persons.mentions import ROLES, ROLES_BY_REGISTER
 from grouplink.tasks.persons.previous import carried_forward
 from grouplink.tasks.persons.registers import Registers, read_registers
 from grouplink.tasks.persons.tables import Tables, mention_names
@@ -93,7 +94,7 @@ def reconstitute(
     registers = read_registers(
         books, {name: require_column(frames[name], within) for name in frames if within}
     )
-    _describe(registers, within)
+    describe(registers, within)
     if within:
         _check_parts(registers, within)
 
@@ -112,7 +113,7 @@ def reconstitute(
         check_mentions(as_text(decisions), result.mentions)
     if previous is not None:
         result = carried_forward(result, previous, same, different)
-    _summarise(result)
+    summarise(result)
     return result
 
 
@@ -161,35 +162,3 @@ def _check_parts(registers: Registers, within: str) -> None:
                 "spell it alike in all, or leave out ",
                 Option("within"),
             )
-
-
-def _describe(registers: Registers, within: str | None) -> None:
-    for name, book in registers.books.items():
-        read = (role if role == header else f"{role} ({header})" for header, role in book.used.items())
-        log.info("%s: %s records. Read: %s", name.capitalize(), f"{len(book.frame):,}", ", ".join(read))
-        if within and (blank := np.sum(book.column(require_column(book.frame, within)).codes < 0)):
-            log.warning(f"  {blank:,} records have no {within}, so they are linked to no other.")
-        if unused := [
-            header
-            for header in book.frame
-            if header not in book.used and header != within and not header.endswith("_id")
-        ]:
-            log.info("  Not compared: %s", ", ".join(unused))
-
-
-def _summarise(result: Reconstitution) -> None:
-    mentions, (person, persons, families) = result.registers.mentions, result.tree
-    doubtful = np.sum(mentions.named & (result.outcome.confidence < 0.9))
-    log.info(
-        f"{mentions.named.sum():,} mentions are of {len(persons.sex):,} persons in {len(families.wife):,} "
-        f"families. {doubtful:,} have a confidence below 0.9."
-    )
-    size, has_birth = np.bincount(person + 1)[person + 1], np.append(persons.birth != NOBODY, False)[person]
-    for who, own in (
-        ("deaths", mentions.having(DECEASED)),
-        ("grooms and brides", mentions.having(GROOM, BRIDE)),
-    ):
-        if len(own):
-            linked = np.sum((size[own] > 1) & (person[own] != NOBODY))
-            born = f": {has_birth[own].sum():,} to a birth" * ("births" in result.registers.books)
-            log.info(f"Of {len(own):,} {who}, {linked:,} are linked{born}.")

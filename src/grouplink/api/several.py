@@ -1,6 +1,5 @@
 """Linking several tables: the parts of `link` that one table does not need."""
 
-import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias
@@ -12,7 +11,6 @@ from grouplink.api.settings import LinkOptions, schema_and_gaps
 from grouplink.errors import InputError, Option
 from grouplink.files.text import as_text
 from grouplink.model.learn import Comparators
-from grouplink.model.linkage import Linkage
 from grouplink.model.saved import Model
 from grouplink.model.task import Task
 from grouplink.records.sourced import in_full
@@ -20,11 +18,9 @@ from grouplink.records.sources import SOURCE, has_sources, id_header
 from grouplink.records.stack import Stack, stack
 from grouplink.records.types import Records
 from grouplink.tasks.duplicates import Duplicates
-from grouplink.tasks.families import Families
 from grouplink.tasks.several.shortlist import shortlist
 from grouplink.tasks.several.task import SeveralFiles, learn_model, pose_files
 
-log = logging.getLogger(__name__)
 Tables: TypeAlias = pd.DataFrame | Mapping[str, pd.DataFrame] | Stack
 
 
@@ -97,26 +93,6 @@ def with_sources(result: pd.DataFrame, tables: Stack) -> pd.DataFrame:
 
 def own_columns(tables: Stack) -> pd.DataFrame:
     return pd.concat(tables.frames.values(), ignore_index=True).fillna("")
-
-
-def summarise_sources(linkage: Linkage, tables: Stack) -> None:
-    labels, source = linkage.labels, tables.source[linkage.records.rows]
-    members = np.bincount(labels)
-    for name in tables.frames:
-        own = labels[source == tables.names.index(name)]
-        from_here = np.bincount(own, minlength=len(members))
-        linked, repeats = np.sum(members[own] > from_here[own]), len(own) - np.count_nonzero(from_here)
-        line = (
-            f"{name}: {linked:,} of {len(own):,} records ({linked / len(own):.1%}) are linked to another file"
-        )
-        if repeats and not isinstance(linkage.task, Families):
-            line += f"; {repeats:,} repeat another record of this file"
-        log.info("%s.", line)
-    if isinstance(linkage.task, SeveralFiles) and linkage.task.shortlist:
-        largest = max(tables.frames, key=lambda name: len(tables.frames[name]))
-        log.info(
-            "%s is far the largest, so its repeats were sought only among the others' candidates.", largest
-        )
 
 
 def link_pairs(result: pd.DataFrame) -> pd.DataFrame:

@@ -13,9 +13,11 @@ from grouplink.model.linkage import Linkage
 from grouplink.model.saved import Model
 from grouplink.model.task import Task
 from grouplink.records import roles
+from grouplink.records.stack import Stack
 from grouplink.records.types import Records
 from grouplink.tasks.duplicates import Duplicates
 from grouplink.tasks.families import Families
+from grouplink.tasks.several.task import SeveralFiles
 
 log = logging.getLogger(__name__)
 
@@ -112,3 +114,23 @@ def summarise(linkage: Linkage, result: pd.DataFrame) -> None:
     for name, flag in linkage.task.FLAGS.items():
         if count := flagged["cluster_id"][flagged["flags"].str.contains(name)].nunique():
             log.info(f"Flagged {name}: in {count:,} of the {linkage.task.nouns}, {flag.meaning}.")
+
+
+def summarise_sources(linkage: Linkage, tables: Stack) -> None:
+    labels, source = linkage.labels, tables.source[linkage.records.rows]
+    members = np.bincount(labels)
+    for name in tables.frames:
+        own = labels[source == tables.names.index(name)]
+        from_here = np.bincount(own, minlength=len(members))
+        linked, repeats = np.sum(members[own] > from_here[own]), len(own) - np.count_nonzero(from_here)
+        line = (
+            f"{name}: {linked:,} of {len(own):,} records ({linked / len(own):.1%}) are linked to another file"
+        )
+        if repeats and not isinstance(linkage.task, Families):
+            line += f"; {repeats:,} repeat another record of this file"
+        log.info("%s.", line)
+    if isinstance(linkage.task, SeveralFiles) and linkage.task.shortlist:
+        largest = max(tables.frames, key=lambda name: len(tables.frames[name]))
+        log.info(
+            "%s is far the largest, so its repeats were sought only among the others' candidates.", largest
+        )
