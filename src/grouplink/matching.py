@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from grouplink.compiled import kernel
+from grouplink.partitions import in_order_of, starts_of
 
 NONE = -1
 
@@ -31,7 +32,7 @@ def heaviest_matching(
     >>> heaviest_matching(np.array([0, 0, 1]), np.array([0, 1, 0]), np.array([3, 2, 2]))
     array([1, 2])
     """
-    starts = np.concatenate([[0], np.bincount(rows).cumsum()])
+    starts = starts_of(np.bincount(rows))
     cell_of_row = np.full(len(starts) - 1, NONE)
     by_column = np.full((5, columns.max(initial=0) + 1), NONE)
     prices = np.zeros((2, by_column.shape[1]))
@@ -114,8 +115,8 @@ def auction_matching(rows: np.ndarray, columns: np.ndarray, weights: np.ndarray)
     Rows bid for columns and columns for rows, or else keep themselves, so that every bidder ends with a lot.
     """
     bidders = pd.factorize(np.concatenate([2 * rows, 2 * columns + 1]))[0]
-    order = np.argsort(bidders, kind="stable")
-    starts = np.concatenate([[0], np.bincount(bidders).cumsum()])
+    order = in_order_of(bidders)
+    starts = starts_of(np.bincount(bidders))
     lots, values = np.roll(bidders, len(rows))[order], np.tile(weights * 2**32, 2)[order].astype(np.int64)
     won, price = np.full(len(starts) - 1, NONE), np.zeros(len(starts) - 1, np.int64)
     for power in range(27, -1, -3):

@@ -34,6 +34,15 @@ def in_order_of(labels: np.ndarray) -> np.ndarray:
     return unpack(np.sort(pack(labels, np.arange(len(labels)))))[1]
 
 
+def starts_of(sizes: np.ndarray) -> np.ndarray:
+    """For groups that lie end to end, where each starts, and where the last one ends.
+
+    >>> starts_of(np.array([2, 0, 1]))
+    array([0, 2, 2, 3])
+    """
+    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+
+
 def seen_before(groups: np.ndarray) -> np.ndarray:
     """For each record, how many earlier ones are in its group. Groups are numbered from 0."""
     order, sizes = in_order_of(groups), np.bincount(groups)

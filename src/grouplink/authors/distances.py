@@ -3,10 +3,10 @@
 import numpy as np
 
 from grouplink.authors.mentions import Mentions
-from grouplink.blocking.candidates import runs, starts_of
+from grouplink.blocking.candidates import runs
 from grouplink.compiled import bare_kernel, in_threads, kernel
 from grouplink.graph.types import Graph
-from grouplink.partitions import pack
+from grouplink.partitions import in_order_of, pack, starts_of
 from grouplink.records.types import MISSING
 
 LARGEST_BLOCK = 20_000
@@ -49,7 +49,7 @@ def _network(mentions: Mentions, people: np.ndarray | None) -> tuple[np.ndarray,
     here, there = np.concatenate(ends), np.concatenate(ends[::-1])
     starts = starts_of(np.bincount(here, minlength=publications + len(first)))
     of_name = publications + np.searchsorted(name[first], np.arange(len(mentions.blocks)))
-    return starts.astype(np.int32), there[np.argsort(here, kind="stable")].astype(np.int32), of_name
+    return starts.astype(np.int32), there[in_order_of(here)].astype(np.int32), of_name
 
 
 @kernel

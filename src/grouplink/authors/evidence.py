@@ -8,9 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from grouplink.authors.mentions import Mentions
-from grouplink.blocking.candidates import starts_of
 from grouplink.files.text import TEXT
-from grouplink.partitions import connected, distinct, pack, unpack
+from grouplink.partitions import connected, distinct, pack, starts_of, unpack
 from grouplink.records.types import MISSING, Column
 
 FIELDS = ("coauthors", "title", "venue", "affiliation", "publication", "orcid")

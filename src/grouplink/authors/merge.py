@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from grouplink.authors.evidence import Clues, Evidence
-from grouplink.blocking.candidates import runs, starts_of
+from grouplink.blocking.candidates import runs
 from grouplink.compiled import bare_kernel, in_threads
+from grouplink.partitions import in_order_of, starts_of
 
 
 class Constants(NamedTuple):
@@ -69,7 +70,7 @@ def merge_mentions(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each mention's label and confidence. Block k is `blocks[k]:blocks[k + 1]`, in order of `name`."""
     clues, (size, fields), names = evidence.clues, evidence.given.shape, len(priors.starts) - 1
-    order = np.argsort(clues.holders, kind="stable")
+    order = in_order_of(clues.holders)
     clue = np.repeat(np.arange(len(clues.field), dtype=np.int32), np.diff(clues.starts))
     held = starts_of(np.bincount(clues.holders, minlength=size)), clue[order], clues.weights[order]
     labels, following, partner = np.tile(np.arange(size), (3, 1))

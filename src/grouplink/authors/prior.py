@@ -10,8 +10,7 @@ from grouplink.authors.evidence import Evidence, circles
 from grouplink.authors.merge import Priors, merge_mentions
 from grouplink.authors.searches import Search, Signs, commonness, find_search, odds_of_shared
 from grouplink.authors.spellings import INITIAL, KINDS, initial
-from grouplink.blocking.candidates import starts_of
-from grouplink.partitions import distinct, pack, unpack
+from grouplink.partitions import distinct, pack, starts_of, unpack
 
 logger = logging.getLogger(__name__)
 

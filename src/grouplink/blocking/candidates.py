@@ -14,6 +14,7 @@ from grouplink.blocking.blocks import Blocks
 from grouplink.blocking.own import own_keys
 from grouplink.compiled import bare_kernel, in_threads
 from grouplink.errors import InputError, unknown_name
+from grouplink.partitions import starts_of
 from grouplink.plugins import choose, is_own
 from grouplink.records.types import Records
 
@@ -46,11 +47,6 @@ def runs(starts: np.ndarray, pairs: int = _RUN_PAIRS) -> list[tuple[int, int]]:
     """Cut the records into runs of about `pairs` pairs: pieces of work that fit the processor's cache."""
     cuts = np.searchsorted(starts, np.arange(pairs, starts[-1], pairs))
     return list(pairwise([0, *np.unique(cuts).tolist(), len(starts) - 1]))
-
-
-def starts_of(counts: np.ndarray) -> np.ndarray:
-    """Where each record's pairs start, and where the last one's end."""
-    return np.concatenate([[0], np.cumsum(counts, dtype=np.int64)])
 
 
 def areas_of(records: Records, within: str | None) -> np.ndarray:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from grouplink.blocking.candidates import runs, starts_of
+from grouplink.blocking.candidates import runs
 from grouplink.clustering.components import components
 from grouplink.clustering.hierarchical import hierarchical
 from grouplink.clustering.own import cluster_with
@@ -16,6 +16,7 @@ from grouplink.clustering.star import star
 from grouplink.compiled import in_threads
 from grouplink.errors import InputError, unknown_name
 from grouplink.graph.types import Graph
+from grouplink.partitions import in_order_of, starts_of
 from grouplink.plugins import choose, import_callable, is_own
 from grouplink.records.temporal import TemporalRule, temporal_rule
 
@@ -76,7 +77,7 @@ def cluster_graph(
 def _pieces(graph: Graph) -> Iterator[np.ndarray]:
     """The records in sorted batches of whole components, each with about PIECE_EDGES edges if it can."""
     component = components(graph, [0], temporal_rule(graph.size, None))[0]
-    order = np.argsort(component, kind="stable")
+    order = in_order_of(component)
     bounds = starts_of(np.bincount(component))
     for begin, end in runs(starts_of(np.diff(graph.starts)[order])[bounds], PIECE_EDGES):
         if bounds[begin] < bounds[end]:

@@ -11,10 +11,9 @@ import pandas as pd
 from rapidfuzz.distance import Jaro, Levenshtein, Prefix
 from rapidfuzz.process import cpdist
 
-from grouplink.blocking.candidates import starts_of
 from grouplink.compiled import THREADS, bare_kernel
 from grouplink.errors import InputError
-from grouplink.partitions import pack, unpack
+from grouplink.partitions import pack, starts_of, unpack
 from grouplink.plugins import Choice, choose, import_callable, is_own, name_and_options, users_fault
 from grouplink.records.types import Column
 

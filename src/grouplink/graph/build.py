@@ -6,11 +6,12 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from grouplink.blocking.candidates import Candidates, runs, starts_of
+from grouplink.blocking.candidates import Candidates, runs
 from grouplink.comparison.compare import BOTH_MISSING, Comparison, millionths
 from grouplink.compiled import bare_kernel, in_threads
 from grouplink.errors import InputError, unknown_name
 from grouplink.graph.types import Graph
+from grouplink.partitions import starts_of
 
 logger = logging.getLogger(__name__)
 

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grouplink.blocking.candidates import Candidates, starts_of
+from grouplink.blocking.candidates import Candidates
 from grouplink.compiled import bare_kernel
+from grouplink.partitions import in_order_of, starts_of
 from grouplink.records.temporal import TemporalRule, can_be_siblings
 
 
@@ -29,7 +30,7 @@ class Graph(NamedTuple):
 def from_edges(size: int, a: np.ndarray, b: np.ndarray, similarity: np.ndarray) -> Graph:
     """The graph of distinct edges between different records, given in any order and direction."""
     left = np.minimum(a, b)
-    order = np.argsort(left, kind="stable")
+    order = in_order_of(left)
     starts = starts_of(np.bincount(left, minlength=size))
     return Graph(starts, np.maximum(a, b)[order].astype(np.int32), similarity[order].astype(np.int32))
 

@@ -10,7 +10,7 @@ from grouplink.model.calendar import UNDATED
 from grouplink.model.masks import WIDTH, before, has, only
 from grouplink.model.score import Table, Weights, empty_table, fill, score
 from grouplink.model.vocabulary import Vocabulary
-from grouplink.partitions import in_order_of
+from grouplink.partitions import in_order_of, starts_of
 
 _SHOWN = WIDTH // 2  # a larger cluster is judged by this many of its records, evenly spaced
 _MOST_MASKS = 4 * WIDTH
@@ -39,7 +39,7 @@ class Moves(NamedTuple):
 
 
 def clusters_of(labels: np.ndarray) -> Clusters:
-    return Clusters(np.append(0, np.cumsum(np.bincount(labels, minlength=len(labels)))), in_order_of(labels))
+    return Clusters(starts_of(np.bincount(labels, minlength=len(labels))), in_order_of(labels))
 
 
 def joined(moves: list[Moves]) -> Moves:

@@ -13,7 +13,7 @@ from grouplink.model.levels import ALIKE, CLOSE, LEVELS, OTHER, SIMILAR, SLIP, c
 from grouplink.model.saved import Model
 from grouplink.model.score import counted_once
 from grouplink.model.vocabulary import EXACT, TEXT, YEAR, Vocabulary
-from grouplink.partitions import in_order_of
+from grouplink.partitions import in_order_of, starts_of
 from grouplink.tasks.several.words import Words, by_words, word_blocks
 
 BLANK = len(LEVELS)  # the level at which either value is missing
@@ -136,7 +136,7 @@ class Comparer(NamedTuple):
 
 def _together(passes: list[tuple[np.ndarray, np.ndarray]], size: int) -> Blocks:
     members, reach = map(np.concatenate, zip(*passes, strict=True))
-    starts = np.append(0, np.cumsum(np.bincount(members, minlength=size)))
+    starts = starts_of(np.bincount(members, minlength=size))
     return Blocks(members, reach, starts, in_order_of(members).astype(np.int32))
 
 
