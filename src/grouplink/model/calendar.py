@@ -3,10 +3,10 @@
 import numpy as np
 
 from grouplink.model.parameters import UNMARRIED, YEARS_MARRIED
+from grouplink.records.ages import YEAR
 from grouplink.records.types import FIRST_DAY, Column, Dates
 
 UNDATED = 10**8
-_YEAR = 365.25
 _AROUND_DAYS, _AROUND_BIRTHS = 913, 50
 
 
@@ -15,7 +15,7 @@ def days(born: Dates | None, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray
     if born is None:
         return np.full(len(chosen), UNDATED), np.zeros(len(chosen), np.int64)
     earliest, latest = born.earliest[chosen].astype(np.int64), born.latest[chosen].astype(np.int64)
-    dated = (earliest > FIRST_DAY) & (latest - earliest < 20 * _YEAR)
+    dated = (earliest > FIRST_DAY) & (latest - earliest < 20 * YEAR)
     return np.where(dated, (earliest + latest) // 2, UNDATED), dated * (latest - earliest + 1) // 4
 
 
@@ -34,12 +34,12 @@ def surroundings(part: np.ndarray, day: np.ndarray) -> tuple[np.ndarray, np.ndar
     time, place = clock(part, day), np.arange(len(day))
     start = np.minimum(np.searchsorted(time, time - _AROUND_DAYS), place - _AROUND_BIRTHS).clip(first, last)
     end = np.maximum(np.searchsorted(time, time + _AROUND_DAYS) - 1, place + _AROUND_BIRTHS).clip(first, last)
-    rate = (end - start + 1) / (day[end] - day[start] + _YEAR / 2)
+    rate = (end - start + 1) / (day[end] - day[start] + YEAR / 2)
     trim = dated[part] // 500  # A few misdated records do not move the ends.
     return (
         rate,
-        np.where(undated, np.inf, (day - day[first + trim]) / _YEAR),
-        np.where(undated, np.inf, (day[last - trim] - day) / _YEAR),
+        np.where(undated, np.inf, (day - day[first + trim]) / YEAR),
+        np.where(undated, np.inf, (day[last - trim] - day) / YEAR),
     )
 
 
@@ -48,5 +48,5 @@ def marriage_class(wedding: Column | None, day: np.ndarray) -> np.ndarray:
     if not (wedding and wedding.dates and wedding.values):
         return np.full(len(day), UNMARRIED)
     codes = wedding.codes
-    years = (day - (wedding.dates.earliest + wedding.dates.latest)[codes] / 2) / _YEAR
+    years = (day - (wedding.dates.earliest + wedding.dates.latest)[codes] / 2) / YEAR
     return UNMARRIED + ((codes >= 0) & (day != UNDATED)) * (1 + np.searchsorted(YEARS_MARRIED, years))

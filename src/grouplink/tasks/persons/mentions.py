@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from grouplink.model.fields import take
+from grouplink.records.ages import YEAR
 from grouplink.records.types import FIRST_DAY, LAST_DAY, Column, Dates
 
 _PARENTS = ("father", "mother")
@@ -24,7 +25,6 @@ PRINCIPALS = (CHILD, GROOM, BRIDE, DECEASED)
 NOBODY = -1
 MALE, FEMALE, EITHER = range(3)
 UNSTATED, SINGLE, MARRIED, WIDOWED = range(4)
-YEAR = 365.25
 
 
 @dataclass(frozen=True)

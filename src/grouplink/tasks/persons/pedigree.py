@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grouplink.compiled import bare_kernel, inline_kernel
+from grouplink.records.ages import YEAR
 from grouplink.records.types import FIRST_DAY, LAST_DAY
 from grouplink.tasks.persons.mentions import (
     BRIDE,
@@ -15,7 +16,6 @@ from grouplink.tasks.persons.mentions import (
     GROOM,
     MOTHER,
     NOBODY,
-    YEAR,
     Mentions,
 )
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from grouplink.model.calendar import UNDATED, clock, surroundings
+from grouplink.records.ages import YEAR
 from grouplink.tasks.persons.candidates import Side
-from grouplink.tasks.persons.mentions import EITHER, YEAR
+from grouplink.tasks.persons.mentions import EITHER
 
 _CHANCE_PAIRS = 40_000
 _YEARS_OF_A_BOOK = 50  # over which undated records are taken to be spread

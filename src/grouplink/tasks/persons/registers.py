@@ -9,6 +9,7 @@ import pandas as pd
 from grouplink.model.fields import find_swaps, unswapped, without_repeats
 from grouplink.partitions import in_order_of
 from grouplink.records import names
+from grouplink.records.ages import YEAR
 from grouplink.records.categories import read_sexes, read_status
 from grouplink.records.dates import by_record
 from grouplink.records.text import normalise
@@ -25,7 +26,6 @@ from grouplink.tasks.persons.mentions import (
     SINGLE,
     UNSTATED,
     WIDOWED,
-    YEAR,
     Mentions,
     at,
 )

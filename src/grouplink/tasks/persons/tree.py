@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from grouplink.partitions import pack, unpack
+from grouplink.records.ages import YEAR
 from grouplink.records.types import Column
 from grouplink.tasks.persons import pedigree
 from grouplink.tasks.persons.mentions import (
@@ -16,7 +17,6 @@ from grouplink.tasks.persons.mentions import (
     GROOM,
     MALE,
     NOBODY,
-    YEAR,
     Mentions,
     at,
     span,
