@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-schedulers test-slurm test-slurm-accounting test-sge lint
+.PHONY: run test test-slow test-schedulers test-slurm test-slurm-accounting test-sge lint
 
 run: .venv/installed
 	$(BIN)/grouplink run
 
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
 test: .venv/installed-test
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	$(PYTEST) -m "not slow"
+
+test-slow: .venv/installed-test
+	$(PYTEST) -m slow
 
 # Each starts a real one-node cluster. They need root, and the Debian packages that .ci/run installs.
 ON_CLUSTER := $(BIN)/pytest -rfE --show-capture=stderr tests/pipeline/test_real_schedulers.py
