@@ -157,6 +157,46 @@ def test_newborns_at_one_hospital_are_different_people(people):
     assert link(pd.concat([people.rows, babies], ignore_index=True))["cluster_id"].tail(20).is_unique
 
 
+def test_twins_with_like_names_and_their_own_numbers_are_in_doubt(people):
+    numbered = people.rows.assign(
+        patient_number=tables.digits(np.random.default_rng(0), 500, 8)[people.truth]
+    )
+    twins = pd.concat([numbered.drop_duplicates("patient_number")[-8:]] * 2).assign(
+        forename=["Jayden"] * 8 + ["Kayden"] * 8,
+        surname=[*tables.words(np.random.default_rng(1), 8)] * 2,
+        patient_number=[f"{7919 * k:08}" for k in range(1, 17)],
+    )
+    result = link(pd.concat([numbered[~numbered["phone"].isin(twins["phone"])], twins], ignore_index=True))
+    assert not wrongly_merged(np.arange(16), result.tail(16)).any()
+
+
+def test_a_move_is_one_change_though_it_shows_in_four_columns():
+    rng = np.random.default_rng(0)
+    homes = tables.homes(rng, 330).assign(surname=tables.words(rng, 330))
+    rows = homes[:300].sample(700, replace=True, random_state=0, ignore_index=True)
+    rows = rows.assign(
+        forename=rng.choice(tables.words(rng, 60, 2), 700), dob=tables.days(rng, 700, "1940-01-01", 70)
+    )
+    moved = rows[:15].assign(**homes.drop(columns="surname")[300:315].reset_index(drop=True))
+    table = pd.concat([rows, moved, rows[15:100]])
+    assert f1(table.index, link(table)) > 0.98
+
+
+def test_a_catalogue_that_repeats_some_products():
+    words = [
+        ["Nike", "Puma", "Joules"],
+        ["Hoodie", "Shorts", "Socks", "Jacket"],
+        ["Red", "Blue", "Black", "Green"],
+        ["Small", "Medium", "Large"],
+    ]
+    rows = pd.MultiIndex.from_product(words, names=["brand", "category", "colour", "size"]).to_frame(
+        index=False
+    )
+    rows = rows[["brand", "category"]].assign(product=rows.agg(" ".join, axis="columns"))
+    table = pd.concat([rows, rows[::6]])
+    assert f1(table.index, link(table)) > 0.95
+
+
 def test_two_lists_of_restaurants():
     rows, truth = tables.businesses(np.random.default_rng(3), 700, duplicates=0.15)
     assert f1(truth, link(rows)) > 0.95

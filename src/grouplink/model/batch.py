@@ -7,8 +7,17 @@ import numpy as np
 import pandas as pd
 
 from grouplink.model import calendar
-from grouplink.model.dependence import Dependence, explained
-from grouplink.model.fields import Columns, blanks, content_hash, split_up, take, unswapped, without_repeats
+from grouplink.model.dependence import Dependence, explained, moves_with
+from grouplink.model.fields import (
+    WHOLE,
+    Columns,
+    blanks,
+    content_hash,
+    split_up,
+    take,
+    unswapped,
+    without_repeats,
+)
 from grouplink.model.frequencies import chance_of_agreeing, chance_of_levels, rarity
 from grouplink.model.parameters import EDGE_CLASSES, LONE, YEARS_TO_EDGE
 from grouplink.model.saved import Model
@@ -37,6 +46,7 @@ class Register(NamedTuple):
     kinds: np.ndarray  # per attribute
     identifying: np.ndarray
     surname: np.ndarray
+    moves_with: np.ndarray  # another attribute, a change in which changes this one too; or MISSING
 
 
 class Batch(NamedTuple):
@@ -74,8 +84,9 @@ def compared_columns(records: Records, chosen: np.ndarray, model: Model) -> Colu
         name: take(records.columns[name], chosen) if name in records.columns else absent
         for name in model.attributes
     }
+    wholes = {name + WHOLE: column for name, column in columns.items()}
     columns = unswapped(split_up(without_repeats(columns, model.repeats), model.splits), model.swaps)
-    return {name: columns.get(name) or blanks(columns) for name in model.kinds}
+    return {name: columns.get(name) or wholes.get(name) or blanks(columns) for name in model.kinds}
 
 
 def make_batch(records: Records, chosen: np.ndarray, parts: np.ndarray, task: Task, model: Model) -> Batch:
@@ -107,6 +118,7 @@ def make_batch(records: Records, chosen: np.ndarray, parts: np.ndarray, task: Ta
         kinds=coded.kinds,
         identifying=task.identifying(list(columns)),
         surname=np.array([task.meaning(name) == SURNAME for name in columns]),
+        moves_with=np.full(len(columns), MISSING),
     )
     agreeing = np.minimum([chance_of_agreeing(codes[counted]) for codes in coded.codes.T], 0.99)
     batch = Batch(chosen[order], part, register, coded.words, coded.values, coded.spans, agreeing, np.ones(0))
@@ -122,11 +134,12 @@ def with_variants(batch: Batch, variants: Variants) -> Batch:
 def with_dependence(batch: Batch, dependence: list[Dependence]) -> Batch:
     register = batch.register
     chances = explained(register.codes, register.rarity, batch.part, list(batch.spans), dependence)
-    return batch._replace(register=register._replace(explained=chances))
+    roots = moves_with(list(batch.spans), register.identifying, dependence)
+    return batch._replace(register=register._replace(explained=chances, moves_with=roots))
 
 
 def subset(batch: Batch, kept: np.ndarray) -> Batch:
     """Some of the records, with the frequencies of them all."""
-    *by_record, kinds, identifying, surname = batch.register
-    register = Register._make([*(field[kept] for field in by_record), kinds, identifying, surname])
+    by_record = Register._fields[: Register._fields.index("kinds")]
+    register = batch.register._replace(**{name: getattr(batch.register, name)[kept] for name in by_record})
     return batch._replace(records=batch.records[kept], part=batch.part[kept], register=register)

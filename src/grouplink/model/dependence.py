@@ -11,11 +11,13 @@ from grouplink.model.frequencies import chance_of_agreeing
 from grouplink.model.levels import ALIKE, levels_of
 from grouplink.model.vocabulary import BLANKS, Vocabulary
 from grouplink.partitions import in_order_of, pack, seen_before
+from grouplink.records.types import MISSING
 
 _PAIRS = 1500  # for each column
 _LEAST_SHARE, _LEAST_FOR_NAMES = 0.2, 0.5
 # Of the pairs with one parent value. Where fewer are different entities, they are left to `Task.relatives`.
 _LEAST_DIFFERENT = 0.3
+_DICTATED = 0.8
 _DOUBTED = 2  # agreements that are put down to chance, or to duplicates that look different
 _MOST_PARENTS = 3
 _UNKNOWN = -1
@@ -28,7 +30,12 @@ class Dependence(NamedTuple):
 
 
 def find_dependence(
-    codes: np.ndarray, kinds: np.ndarray, words: Vocabulary, names: list[str], identifying: np.ndarray
+    codes: np.ndarray,
+    kinds: np.ndarray,
+    words: Vocabulary,
+    names: list[str],
+    identifying: np.ndarray,
+    surname: np.ndarray,
 ) -> list[Dependence]:
     """Judged on pairs that other columns show to be different entities: duplicates agree on everything."""
     chance = np.array([chance_of_agreeing(column) for column in codes.T])
@@ -41,6 +48,8 @@ def find_dependence(
             others = ~np.isin(np.arange(len(names)), (parent, child))
             judges = others & identifying
             needed = min(judges.sum(), 2)
+            if (judges & ~surname).sum() == 1:  # Housemates differ in nothing else.
+                judges, needed = judges & ~surname, 1
             if not needed:
                 judges = others & telling
                 needed = max(judges.sum() // 2 + 1, 2)
@@ -82,6 +91,18 @@ def _levels_given(codes: np.ndarray, kinds: np.ndarray, words: Vocabulary, paren
         both = (x >= 0) & (y >= 0)
         row[both] = levels_of(words, kind, x[both], y[both])[0]
     return levels
+
+
+def moves_with(names: list[str], identifying: np.ndarray, dependence: list[Dependence]) -> np.ndarray:
+    """For each circumstance, the finest one that dictates it: a new address changes the postcode too."""
+    roots = np.full(len(names), MISSING)
+    for child_name, parent_name, share in dependence[::-1]:
+        child, parent = names.index(child_name), names.index(parent_name)
+        if share >= _DICTATED and not identifying[[child, parent]].any():
+            roots[child] = parent
+    for _ in names:
+        roots = np.where((roots >= 0) & (roots[roots] >= 0), roots[roots], roots)
+    return roots
 
 
 def explained(

@@ -15,7 +15,7 @@ from grouplink.records.types import MISSING, Column, Dates
 
 Columns = dict[str, Column]
 Pairs = list[tuple[str, str]]
-LAST_WORD = " (last word)"
+LAST_WORD, WHOLE = " (last word)", " (whole)"
 _FEW_WORDS = re.compile(r"(?:[^\d ]+ ){1,3}([^\d ]+)")
 _SAMPLE = 300
 
@@ -104,6 +104,12 @@ def find_splits(columns: Columns) -> list[str]:
         return 2 * lasts.total() > len(sample) and 5 * max(lasts.values()) < lasts.total()
 
     return [name for name, column in columns.items() if is_compound(column)]
+
+
+def is_long(column: Column) -> bool:
+    """Whether values have more words than people's names do."""
+    sample = column.values[:: len(column.values) // _SAMPLE + 1]
+    return 2 * sum(value.count(" ") >= 3 for value in sample) > len(sample)
 
 
 def split_up(columns: Columns, splits: list[str]) -> Columns:

@@ -11,9 +11,11 @@ from grouplink.model.batch import Batch, batches, make_batch, parts_of, subset, 
 from grouplink.model.copies import stand_ins
 from grouplink.model.dependence import find_dependence, find_restatements
 from grouplink.model.fields import (
+    WHOLE,
     find_repeats,
     find_splits,
     find_swaps,
+    is_long,
     is_serial,
     kind_of,
     split_up,
@@ -27,7 +29,7 @@ from grouplink.model.saved import BLANKS_NAME, Model
 from grouplink.model.score import weigh
 from grouplink.model.search import improve, moves_around, seed
 from grouplink.model.tally import soft_counts
-from grouplink.model.task import BIRTH, FORENAME, SURNAME, Task
+from grouplink.model.task import BIRTH, EMAIL, FORENAME, NAME, SURNAME, Task
 from grouplink.model.variants import find_variants
 from grouplink.partitions import connected
 from grouplink.records.types import Records
@@ -97,6 +99,7 @@ def first_model(
         name: kind_of(name, column, comparators.get(name), task.meaning(name) == BIRTH)
         for name, column in columns.items()
     }
+    kinds |= {name: "exact" for name in names if task.meaning(name) == EMAIL and name not in comparators}
     texts = {name: column for name, column in columns.items() if kinds[name] == "text"}
     repeats = find_repeats(texts)
     texts, splits = without_repeats(texts, repeats), []
@@ -111,6 +114,11 @@ def first_model(
         ]
         splits = splits[: MOST_ATTRIBUTES - len(names)]
     texts = split_up(texts, splits)
+    # The parts of a long label recur by chance, as a colour and a size do, but the whole does not.
+    parted = [name for name in names if name in splits or name in dict(repeats)]
+    kinds |= {
+        name + WHOLE: "exact" for name in parted if task.meaning(name) == NAME and is_long(columns[name])
+    }
     kinds |= dict.fromkeys(texts, "text") | {BLANKS_NAME: "blanks"}
     model = Model(
         job=task.name,
@@ -126,7 +134,9 @@ def first_model(
     )
     batch = make_batch(records, chosen, parts_of(records, task.within), task, model)
     register = batch.register
-    dependence = find_dependence(register.codes, register.kinds, batch.words, [*kinds], register.identifying)
+    dependence = find_dependence(
+        register.codes, register.kinds, batch.words, [*kinds], register.identifying, register.surname
+    )
     dependence += find_restatements(columns)
     return replace(model, dependence=dependence), with_dependence(batch, dependence)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from grouplink.errors import InputError
 from grouplink.model.dependence import Dependence
-from grouplink.model.fields import LAST_WORD
+from grouplink.model.fields import LAST_WORD, WHOLE
 from grouplink.model.levels import LEVELS
 from grouplink.model.parameters import CONTEXTS, GAP_EDGES, Parameters, prior
 from grouplink.model.vocabulary import KINDS, Variants
@@ -42,7 +42,11 @@ class Model:
     @property
     def attributes(self) -> list[str]:
         """Those that are columns of the records."""
-        derived = {BLANKS_NAME, *(name + LAST_WORD for name in self.splits)}
+        derived = {
+            BLANKS_NAME,
+            *(name + LAST_WORD for name in self.splits),
+            *(name + WHOLE for name in self.kinds),
+        }
         return [name for name in self.kinds if name not in derived]
 
     def to_json(self) -> str:

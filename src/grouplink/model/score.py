@@ -99,13 +99,19 @@ def empty_table(attributes: int) -> Table:
 
 @inline_kernel
 def evidence(register: Register, words: Vocabulary, attribute: int, i: int, j: int) -> tuple[int, float]:
-    """The level of two records' values, and the rarity of what they share: 0 if either is missing."""
+    """The level of two records' values, and the rarity of what they share: 0 if they say nothing.
+
+    They say nothing if either is missing, or if they differ along with the attribute that they move with.
+    """
     x, y = register.codes[i, attribute], register.codes[j, attribute]
     if x < 0 or y < 0:
         return OTHER, 0.0
     level, chance = compare(words, register.kinds[attribute], x, y)
     if level > CLOSE:
-        return level, 1.0
+        other = register.moves_with[attribute]
+        if other < 0 or min(register.codes[i, other], register.codes[j, other]) < 0:
+            return level, 1.0
+        return level, 1.0 if register.codes[i, other] == register.codes[j, other] else 0.0
     return level, chance * min(register.rarity[i, attribute], register.rarity[j, attribute])
 
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 FORENAME, SURNAME, NAME, BIRTH, SEX = "forename", "surname", "name", "birth", "sex"
 WORD = "word"  # under a header that is not understood, values that could be names
 KIN = "kin"  # the name of a parent, a spouse or a godparent
+EMAIL = "email"  # Like addresses only repeat like names, so they are compared exactly.
 PLACE = "place"  # where a thing is, if it is not a person: elsewhere, it is another branch
 PAPERWORK = "paperwork"  # a header such as "page" or "clerk"
 IDENTIFYING = (FORENAME, SURNAME, NAME, BIRTH)

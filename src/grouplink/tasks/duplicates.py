@@ -7,6 +7,7 @@ import numpy as np
 
 from grouplink.errors import InputError, Option
 from grouplink.model.batch import Batch
+from grouplink.model.levels import VARIANT
 from grouplink.model.saved import BLANKS_NAME
 from grouplink.model.task import (
     BIRTH,
@@ -32,7 +33,7 @@ _RELATIVES = {
         (FORENAME, NAME, SURNAME, WORD, KIN, SEX),
         0.005,
     ),  # as on one page of a register
-    "twin": ((FORENAME, NAME, SEX), 0.002),
+    "twin": ((FORENAME, NAME, SEX, PAPERWORK), 0.002),
     "namesake": ((BIRTH,), 0.002),
     "inmate": ((SURNAME, BIRTH), 0.002),
     "branch": ((PLACE,), 0.01),
@@ -65,7 +66,7 @@ class Duplicates(Task):
         found: dict[str, Relative] = {}
         for kind, (own, rate) in kinds.items():
             shares = [name for name in attributes if name not in own]
-            differs = any(meaning[name] != SEX for name in own)
+            differs = any(meaning[name] not in (SEX, PAPERWORK) for name in own)
             if (
                 differs
                 and shares != [BLANKS_NAME]
@@ -87,7 +88,20 @@ class Duplicates(Task):
                 numbers = any(map(str.isdigit, "".join(batch.values[k] for k in batch.spans[name][:20])))
                 if numbers or steadily_differs(batch, labels, attribute):
                     doubted |= dissent(batch, labels, attribute, by_numbers=True)
+        if FORENAME in meanings:
+            doubted |= self._could_be_twins(batch, labels)
         return np.where(doubted, _TWO_READINGS, 1.0)
+
+    def _could_be_twins(self, batch: Batch, labels: np.ndarray) -> np.ndarray:
+        """However alike two forenames are, another sex or another number of their own makes them suspect."""
+        renamed, otherwise = np.zeros((2, len(labels)), bool)
+        for attribute, name in enumerate(batch.spans):
+            meaning = self.meaning(name)
+            if meaning == FORENAME:
+                renamed |= dissent(batch, labels, attribute, VARIANT)
+            elif meaning == SEX or (meaning == PAPERWORK and not steadily_differs(batch, labels, attribute)):
+                otherwise |= dissent(batch, labels, attribute, VARIANT)
+        return renamed & otherwise
 
     def check(self, batch: Batch, labels: np.ndarray) -> None:
         """With no name or birth date to go by, the clusters could as well be households."""

@@ -9,7 +9,7 @@ import pandas as pd
 
 from grouplink.model.fields import content_hash
 from grouplink.model.frequencies import chance_of_agreeing
-from grouplink.model.task import BIRTH, FORENAME, KIN, NAME, PAPERWORK, PLACE, SEX, SURNAME, WORD
+from grouplink.model.task import BIRTH, EMAIL, FORENAME, KIN, NAME, PAPERWORK, PLACE, SEX, SURNAME, WORD
 from grouplink.records import contents, headers
 from grouplink.records.names import has_forename
 from grouplink.records.types import Column, Records
@@ -22,9 +22,21 @@ _BY_FIELD = {
     "maiden": SURNAME,
     "name": NAME,
     "sex": SEX,
+    "email": EMAIL,
 }
 _ONCE_IN_A_LIFE = ("birth", "baptism", "death", "burial", "marriage")
 _PLACES = ("address", "place", "district", "postcode", "phone")
+_THINGS = (
+    "product",
+    "item",
+    "article",
+    "company",
+    "business",
+    "firm",
+    "organisation",
+    "organization",
+    "shop",
+)
 _LIFETIMES = 12 * 365  # Dates spread more widely than this could be those of births.
 _SAMPLE = 2000
 
@@ -41,7 +53,9 @@ def meanings(records: Records, names: Sequence[str]) -> dict[str, str]:
     if not {FORENAME, SURNAME, NAME} & {*found.values()}:
         # Such as "company name", or a paper's title. Beside a person's name they are circumstances.
         labels = [
-            name for name, meaning in own.items() if meaning.field in ("name", "title") and not found[name]
+            name
+            for name, meaning in own.items()
+            if (meaning.field in ("name", "title") or name.lower() in _THINGS) and not found[name]
         ]
         labels = sorted(labels, key=lambda name: -len(columns[name].values))
         found |= dict.fromkeys(labels[:1], NAME)

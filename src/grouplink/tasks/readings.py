@@ -12,10 +12,12 @@ from grouplink.partitions import pack, unpack
 _DIGITS = re.compile(r"\d+")
 
 
-def dissent(batch: Batch, labels: np.ndarray, attribute: int, by_numbers: bool = False) -> np.ndarray:
+def dissent(
+    batch: Batch, labels: np.ndarray, attribute: int, unlike: int = ALIKE, by_numbers: bool = False
+) -> np.ndarray:
     """The records whose value is unlike their cluster's commonest, or whose cluster has no majority.
 
-    With `by_numbers`, two values that hold different numbers are unlike, however alike they look.
+    Values are unlike from the level `unlike` on. With `by_numbers`, so are two with different numbers.
     """
     codes = batch.register.codes[:, attribute]
     held = np.flatnonzero((codes >= 0) & (np.bincount(labels)[labels] > 1))
@@ -25,7 +27,7 @@ def dissent(batch: Batch, labels: np.ndarray, attribute: int, by_numbers: bool =
     commonest[clusters] = values
     own, usual = codes[held], commonest[labels[held]]
     levels = levels_of(batch.words, batch.register.kinds[attribute], own, usual)[0]
-    odd = levels >= ALIKE
+    odd = levels >= unlike
     for k in np.flatnonzero(~odd & (levels > SAME)).tolist() if by_numbers else ():
         mine, theirs = (set(_DIGITS.findall(batch.values[code])) for code in (own[k], usual[k]))
         odd[k] = not (mine <= theirs or theirs <= mine)
