@@ -206,15 +206,15 @@ def with_followers(rows):
 
 
 def elsewhere(rng, rows):
-    """Rows like these from another place, with other surnames and addresses."""
-    others = rows.sample(len(rows) // 2, random_state=0)
-    for name in sorted(
-        {"surname", "mother_last", "father_last", "address", "phone", "town", "zip"} & set(rows)
-    ):
-        codes, values = pd.factorize(others[name])
-        others[name] = np.where(values == "", "", words(rng, len(values), 4))[codes]
-    for name in sorted({"dob", "birth_date", "marriage_date"} & set(rows)):
-        others[name] = others[name].map(lambda date: date and f"{int(date[:4]) - 4}{date[4:]}")
+    """Rows like these from another place: each value stands for a new one, and the dates are shifted."""
+    others = rows[: len(rows) // 2].copy()
+    for name, column in others.items():
+        codes, values = pd.factorize(column)
+        if name in ("dob", "birth_date", "marriage_date"):
+            dates = pd.to_datetime(column, format="%Y-%m-%d", errors="coerce") + pd.Timedelta(days=500)
+            others[name] = dates.dt.strftime("%Y-%m-%d").fillna("")
+        elif name != "sex":
+            others[name] = np.where(values == "", "", words(rng, len(values), 4))[codes]
     return others
 
 

@@ -64,6 +64,13 @@ def is_serial(column: Column) -> bool:
     )
 
 
+def differs_among_copies(column: Column, rows: np.ndarray) -> bool:
+    """Whether records that are otherwise the same, by `content_hash`, seldom agree on a column."""
+    held = pd.DataFrame({"row": rows, "value": column.codes})[column.codes >= 0]
+    copies = held["row"].duplicated().sum()
+    return bool(copies >= 5 and held.duplicated().sum() < 0.4 * copies)
+
+
 def find_repeats(columns: Columns) -> Pairs:
     """Pairs such as a full name and a surname, whose evidence would otherwise count twice."""
     words = {

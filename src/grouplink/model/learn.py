@@ -12,6 +12,8 @@ from grouplink.model.copies import stand_ins
 from grouplink.model.dependence import find_dependence, find_restatements
 from grouplink.model.fields import (
     WHOLE,
+    content_hash,
+    differs_among_copies,
     find_repeats,
     find_splits,
     find_swaps,
@@ -29,7 +31,7 @@ from grouplink.model.saved import BLANKS_NAME, Model
 from grouplink.model.score import weigh
 from grouplink.model.search import improve, moves_around, seed
 from grouplink.model.tally import soft_counts
-from grouplink.model.task import BIRTH, EMAIL, FORENAME, NAME, SURNAME, Task
+from grouplink.model.task import BIRTH, EMAIL, FORENAME, NAME, PAPERWORK, SURNAME, Task
 from grouplink.model.variants import find_variants
 from grouplink.partitions import connected
 from grouplink.records.types import Records
@@ -86,9 +88,7 @@ def first_model(
     records: Records, chosen: np.ndarray, task: Task, comparators: Comparators
 ) -> tuple[Model, Batch]:
     """What the columns alone show, before any record is linked; and the chosen records as it reads them."""
-    present = [name for name in task.meanings if records.columns[name].values]
-    varied = [name for name in present if len(records.columns[name].values) > 1]
-    names = [name for name in varied if not is_serial(records.columns[name])] or present or [*task.meanings]
+    names = _worth_comparing(records, task)
     if not 0 < len(names) <= MOST_ATTRIBUTES:
         raise InputError(
             f"the model compares from 1 to {MOST_ATTRIBUTES} columns, not {len(names)}: choose them with ",
@@ -109,7 +109,7 @@ def first_model(
             name
             for name in find_splits(texts)
             if name not in paired
-            and task.meaning(name) not in (FORENAME, SURNAME)
+            and task.meaning(name) not in (FORENAME, PAPERWORK, SURNAME)
             and task.splits(texts[name])
         ]
         splits = splits[: MOST_ATTRIBUTES - len(names)]
@@ -139,6 +139,20 @@ def first_model(
     )
     dependence += find_restatements(columns)
     return replace(model, dependence=dependence), with_dependence(batch, dependence)
+
+
+def _worth_comparing(records: Records, task: Task) -> list[str]:
+    present = [name for name in task.meanings if records.columns[name].values]
+    varied = [name for name in present if len(records.columns[name].values) > 1]
+    names = [name for name in varied if not is_serial(records.columns[name])] or present or [*task.meanings]
+    if told := [records.columns[name] for name in names if task.meaning(name) != PAPERWORK]:
+        rows = content_hash(told)  # A page or a clerk is only noise, but a patient's number is worth keeping.
+        names = [
+            name
+            for name in names
+            if task.meaning(name) != PAPERWORK or not differs_among_copies(records.columns[name], rows)
+        ]
+    return names
 
 
 def _sampled(batch: Batch, near: Neighbours) -> tuple[Batch, Neighbours]:

@@ -81,7 +81,7 @@ def describe(records: Records, task: Task, model: Model, sources: dict[str, tupl
         "Compared": listed(model.attributes),
         "Births are spaced by": listed(dates),
         "Linked within": within,
-        "Empty, constant or a serial number": listed(
+        "Empty, constant or mere paperwork": listed(
             [name for name in chosen if name not in model.attributes]
         ),
         "Not used": ", ".join(dict.fromkeys(header for name in unused for header in sources[name])),
