@@ -23,7 +23,7 @@ from grouplink.model.parameters import EDGE_CLASSES, LONE, YEARS_TO_EDGE
 from grouplink.model.saved import Model
 from grouplink.model.task import SURNAME, Task
 from grouplink.model.vocabulary import Variants, Vocabulary, code, knowing
-from grouplink.partitions import in_order_of
+from grouplink.partitions import in_order_of, seen_before
 from grouplink.records.types import MISSING, Column, Records
 
 _BATCH_RECORDS = 10_000
@@ -94,7 +94,7 @@ def make_batch(records: Records, chosen: np.ndarray, parts: np.ndarray, task: Ta
     content = content_hash(columns.values())
     day, day_error = calendar.days(records.born if task.spaced else None, chosen)
     part = pd.factorize(parts[chosen], sort=True)[0]
-    shuffled = np.argsort(content, kind="stable")[np.random.default_rng(0).permutation(len(chosen))]
+    shuffled = _arbitrary_order(columns)
     order = shuffled[np.argsort(calendar.clock(part, day)[shuffled], kind="stable")]
     part, day, day_error = part[order], day[order], day_error[order]
     columns = {name: replace(column, codes=column.codes[order]) for name, column in columns.items()}
@@ -123,6 +123,16 @@ def make_batch(records: Records, chosen: np.ndarray, parts: np.ndarray, task: Ta
     agreeing = np.minimum([chance_of_agreeing(codes[counted]) for codes in coded.codes.T], 0.99)
     batch = Batch(chosen[order], part, register, coded.words, coded.values, coded.spans, agreeing, np.ones(0))
     return with_variants(with_dependence(batch, model.dependence), model.variants)
+
+
+def _arbitrary_order(columns: Columns) -> np.ndarray:
+    """By a hash of each row's text, so that other rows do not reshuffle it. Identical rows are scattered."""
+    texts = (
+        Column(pd.util.hash_array(np.array([*column.values, ""], object), categorize=False)[column.codes], [])
+        for column in columns.values()
+    )
+    content = content_hash(texts)
+    return np.argsort(pd.util.hash_array(content + seen_before(pd.factorize(content)[0]).astype(np.uint64)))
 
 
 def with_variants(batch: Batch, variants: Variants) -> Batch:

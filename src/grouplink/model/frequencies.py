@@ -8,7 +8,7 @@ from grouplink.model.vocabulary import Vocabulary
 
 _UNSEEN = 50  # the most records' worth of belief in values not yet seen, which matters in a small table
 _LOCAL = 300  # a part's own frequencies outweigh its batch's from this many records
-_PAIRS, _MOST_PAIRS = 6000, 400_000
+_PAIRS, _MOST_PAIRS = 20_000, 400_000
 
 
 def rarity(codes: np.ndarray, part: np.ndarray, counted: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Values that many unrelated records hold because a form or a clerk had nothing else to put."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,7 @@ _LEAST_HOLDERS = 6
 _FEWEST_NAMES, _FEWEST_VALUES = 10, 40  # in a column, for one of them to stand out
 _SPIKE = 4  # times as common as any ordinary value of the column
 _UNRELATED = 0.25  # Holders who agree less often than this on a name or a birth date are different people.
+_FILLER = re.compile(r"[0 ]{4,}|[9 ]{4,}")
 _SAMPLE = 100_000
 
 
@@ -49,8 +51,10 @@ def without_placeholders(records: Records, task: Task) -> tuple[Records, dict[st
 def _placeholders(name: str, columns: Columns, task: Task) -> list[int]:
     codes, meaning = columns[name].codes, task.meanings.get(name, "")
     counts = np.bincount(codes[codes >= 0])
+    common = np.flatnonzero(counts >= _LEAST_HOLDERS).tolist() if columns[name].values else []
+    fillers = [value for value in common if _FILLER.fullmatch(columns[name].values[value])]
     if np.count_nonzero(counts) < (_FEWEST_NAMES if meaning in IDENTIFYING else _FEWEST_VALUES):
-        return []
+        return fillers
     others = {other: column.codes for other, column in columns.items() if other != name}
     if meaning in (FORENAME, SURNAME, NAME):
         # A real name can be far commoner than the rest, but it does not dictate another column.
@@ -65,10 +69,11 @@ def _placeholders(name: str, columns: Columns, task: Task) -> list[int]:
         individual = ordinary <= np.clip(counts.sum() / 40, 3, max(12, counts.sum() / 500))
         suspects = np.flatnonzero(individual & (counts >= max(_LEAST_HOLDERS, _SPIKE * ordinary))).tolist()
     telling = [other for other in others if task.meanings.get(other) in IDENTIFYING] or list(others)
-    return [
+    return fillers + [
         value
         for value in suspects
-        if any(chance_of_agreeing(others[other][codes == value]) < _UNRELATED for other in telling)
+        if value not in fillers
+        and any(chance_of_agreeing(others[other][codes == value]) < _UNRELATED for other in telling)
     ]
 
 
