@@ -15,7 +15,7 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from random_tables import any_table, wrongly_merged
 
 
-def main(first: int = 5000, tables: int = 240) -> None:  # Development used seeds below 3,000.
+def main(first: int = 6000, tables: int = 240) -> None:  # Development used seeds below 6,000.
     logging.disable(logging.WARNING)
     found, questions = [], 0
     for seed in range(first, first + tables):

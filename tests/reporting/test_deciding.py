@@ -70,9 +70,9 @@ RANDOM_ACTIONS = """() => {
   const pool = families.filter((f) => f.size > 3).slice(0, 4).flatMap((f) => f.members);
   const shape = (groups) => groups.filter((g) => g.length).map((g) => g.toSorted().join()).sort().join(" ");
   for (let k = 0; k < 300; k++) {
-    const [family, other] = [0, 1].map(() => familyOf[pool[below(pool.length)]]);
+    const [family, drawn] = [0, 1].map(() => familyOf[pool[below(pool.length)]]);
+    const other = drawn === family ? families.find((f) => f !== family && f.members.length) : drawn;
     const some = family.members.filter(() => below(3) === 0), rest = without(family.members, some);
-    if (family === other) continue;
     const [step, meant] = [
       [confirming(family), [family.members, other.members]],
       [takingOut(family, some), [rest, ...some.map((r) => [r]), other.members]],

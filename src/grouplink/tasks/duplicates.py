@@ -22,7 +22,7 @@ from grouplink.model.task import (
     Relative,
     Task,
 )
-from grouplink.tasks.readings import dissent, steadily_differs
+from grouplink.tasks.readings import TWO_READINGS, dissent, steadily_differs
 
 # What each kind of relative has of their own, and the prior share of entities that are one. They may share
 # anything else.
@@ -40,7 +40,6 @@ _RELATIVES = {
 }
 # These differ in one column alone, as a duplicate with one wrong value does, so only nature bounds them.
 _AT_MOST = {"twin": 0.004, "namesake": 0.01}
-_TWO_READINGS = 0.89
 
 
 @dataclass(frozen=True)
@@ -90,7 +89,7 @@ class Duplicates(Task):
                     doubted |= dissent(batch, labels, attribute, by_numbers=True)
         if FORENAME in meanings:
             doubted |= self._could_be_twins(batch, labels)
-        return np.where(doubted, _TWO_READINGS, 1.0)
+        return np.where(doubted, TWO_READINGS, 1.0)
 
     def _could_be_twins(self, batch: Batch, labels: np.ndarray) -> np.ndarray:
         """However alike two forenames are, another sex or another number of their own makes them suspect."""

@@ -6,6 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
+from grouplink.model.batch import Batch
 from grouplink.model.constraints import breaking_rule
 from grouplink.model.fields import Columns
 from grouplink.model.linkage import Linkage
@@ -15,6 +16,7 @@ from grouplink.records.roles import NAMES, PATRONYMICS
 from grouplink.records.temporal import SIBLING_GAPS, Gaps, TemporalRule, temporal_rule
 from grouplink.records.types import Records
 from grouplink.tasks.births import first_entries, names_any
+from grouplink.tasks.readings import TWO_READINGS
 
 DATES = ("birth_date", "baptism_date")
 MOTHER, FATHER = NAMES[:2], NAMES[2:]
@@ -69,6 +71,12 @@ class Families(Task):
     def lone(self, columns: Columns) -> np.ndarray | bool:
         """Births that name no father."""
         return bool(set(FATHER) & set(columns)) and ~names_any(columns, FATHER)
+
+    def ceiling(self, batch: Batch, labels: np.ndarray) -> np.ndarray:
+        """A birth without a father could be a namesake's, however well its mother fits a married couple."""
+        lone = batch.register.growth_class == LONE
+        fatherless, size = np.bincount(labels, lone)[labels], np.bincount(labels)[labels]
+        return np.where((fatherless < size) & (lone | (2 * fatherless >= size)), TWO_READINGS, 1.0)
 
     def rule(self, records: Records) -> TemporalRule | None:
         return temporal_rule(len(records), records.born, self.gaps) if self.spaced and self.gaps else None

@@ -1,4 +1,4 @@
-"""Sets of duplicates that could be read another way: as twins, namesakes, branches or sizes."""
+"""Clusters that could be read another way: as twins, namesakes, branches or sizes."""
 
 import re
 
@@ -9,6 +9,7 @@ from grouplink.model.frequencies import chance_of_agreeing
 from grouplink.model.levels import ALIKE, SAME, levels_of
 from grouplink.partitions import pack, unpack
 
+TWO_READINGS = 0.89  # the most confidence in a link that could be read another way
 _DIGITS = re.compile(r"\d+")
 
 
@@ -34,6 +35,7 @@ def dissent(
     against, voters = (np.bincount(labels[held], votes, len(labels)) for votes in (odd, None))
     found = (2 * against >= np.maximum(voters, 1))[labels]
     found[held[odd]] = True
+    found |= (codes < 0) & (against[labels] > 1)  # Where there are two parties, a blank could be with either.
     return found
 
 
