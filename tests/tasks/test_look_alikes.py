@@ -254,3 +254,4 @@ def test_confidence_is_calibrated_with_names_alone():
     for chosen in (result["confidence"].to_numpy() < 0.9, fairly_sure):
         assert chosen.sum() > 200
         assert result["confidence"][chosen].mean() == pytest.approx(right[chosen].mean(), abs=0.05)
+    assert (1 - result["confidence"]).sum() == pytest.approx((~right).sum(), rel=0.2)  # errors foretold
