@@ -16,10 +16,11 @@ def stand_ins(records: Records, task: Task, parts: np.ndarray) -> np.ndarray:
     compared = [records.columns[name] for name in task.meanings]
     dates = [records.born.earliest, records.born.latest] if records.born else []
     rows = pd.factorize(content_hash([*compared, *(Column(codes, []) for codes in (parts, *dates))]))[0]
-    many = np.bincount(rows)[rows] > _MANY
+    copies = np.bincount(rows)[rows]
+    many = copies > _MANY
     if not many.any():
         return np.arange(len(rows))
-    many &= np.bincount(rows)[rows] > 10 * by_chance([column.codes for column in compared], rows)
+    many &= copies > 10 * _by_chance([column.codes for column in compared], copies)
     return np.where(many & (seen_before(rows) >= _KEPT), smallest_member(rows), np.arange(len(rows)))
 
 
@@ -29,10 +30,9 @@ def with_copies(labels: np.ndarray, stand_in: np.ndarray) -> np.ndarray:
     return np.where(alone[stand_in], np.arange(len(labels)), labels[stand_in]).astype(labels.dtype)
 
 
-def by_chance(columns: list[np.ndarray], rows: np.ndarray) -> np.ndarray:
+def _by_chance(columns: list[np.ndarray], copies: np.ndarray) -> np.ndarray:
     """How many records would have each one's values by chance, judging by the records that differ from it."""
-    copies = np.bincount(rows)[rows]
-    others = expected = np.maximum(len(rows) - copies, 1)
+    others = expected = np.maximum(len(copies) - copies, 1)
     for codes in columns:
         expected = expected * (np.bincount(codes + 1)[codes + 1] - copies) / others
     return expected

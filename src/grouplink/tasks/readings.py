@@ -7,7 +7,7 @@ import numpy as np
 from grouplink.model.batch import Batch
 from grouplink.model.frequencies import chance_of_agreeing
 from grouplink.model.levels import ALIKE, SAME, levels_of
-from grouplink.partitions import pack, unpack
+from grouplink.partitions import in_order_of, pack, unpack
 
 TWO_READINGS = 0.89  # the most confidence in a link that could be read another way
 _DIGITS = re.compile(r"\d+")
@@ -43,7 +43,7 @@ def steadily_differs(batch: Batch, labels: np.ndarray, attribute: int) -> bool:
     """Whether a cluster's records hardly agree more on a varied column than strangers do."""
     codes = batch.register.codes[:, attribute]
     held = np.flatnonzero(codes >= 0)
-    held = held[np.argsort(labels[held], kind="stable")]
+    held = held[in_order_of(labels[held])]
     together = labels[held[1:]] == labels[held[:-1]]
     x, y = codes[held[1:]][together], codes[held[:-1]][together]
     unlike = levels_of(batch.words, batch.register.kinds[attribute], x, y)[0] >= ALIKE

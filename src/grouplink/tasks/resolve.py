@@ -77,9 +77,9 @@ def pose(
             Option("compare", key="attribute_sets"),
         )
     records, found = without_placeholders(records, task)
-    return births.tidied(records, [*task.meanings]) if job == Families.name else records, replace(
-        task, placeholders=found
-    )
+    if job == Families.name:
+        records = births.tidied(records, [*task.meanings])
+    return records, replace(task, placeholders=found)
 
 
 def _job(frame: pd.DataFrame, schema: Schema, as_duplicates: bool, model: Model | None) -> str:
